@@ -50,6 +50,7 @@
     </spark.jvm.flags>
   </properties>
 
+  <!-- Arrow and protobuf are not managed: that would replace the versions of each Spark under test. -->
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -70,17 +71,6 @@
         <artifactId>spark-mllib_2.12</artifactId>
         <version>${spark.version}</version>
         <scope>test</scope>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.arrow</groupId>
-        <artifactId>arrow-vector</artifactId>
-        <version>${arrow.version}</version>
-        <scope>provided</scope>
-      </dependency>
-      <dependency>
-        <groupId>com.google.protobuf</groupId>
-        <artifactId>protobuf-java</artifactId>
-        <version>${protobuf.version}</version>
       </dependency>
       <dependency>
         <groupId>org.tensorflow</groupId>

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the steps share. They run in the project's root, and $CI_SCRATCH is a folder that .ci/run
+# removes when it ends.
+set -euo pipefail
+
+: "${CI_SCRATCH:?Run a step through .ci/run.}"
+export SPARK_LOCAL_IP=127.0.0.1
+# Maven's JVM is short-lived, so the optimizing compiler costs more than it gives back.
+export MAVEN_OPTS=${MAVEN_OPTS:--XX:TieredStopAtLevel=1 -XX:+UseSerialGC}
+
+VERSION=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml)
+BUNDLE=$PWD/udfs/target/spark-tensor-$VERSION-bundle.jar
+export VERSION BUNDLE
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+maven() {
+  mvn --batch-mode --no-transfer-progress "$@"
+}
+
+# Makes sure of an up-to-date $BUNDLE and examples jar. All the steps of one run test the same build.
+need_build() {
+  if [[ ! -e $CI_SCRATCH/built ]]; then
+    maven --quiet -Dmaven.test.skip package --projects examples --also-make
+    mark_built
+  fi
+}
+
+mark_built() {
+  touch "$CI_SCRATCH/built"
+}
+
+# Puts the conda-forge packages listed in .ci/tools/$1.txt on the PATH, and their folder in
+# $TOOLS_HOME. They are installed once for each version of that list, outside the checkout.
+need_tools() {
+  local list=.ci/tools/$1.txt
+  TOOLS_HOME=${XDG_CACHE_HOME:-$HOME/.cache}/spark-tensor/$1-$(cksum <"$list" | cut -d' ' -f1)
+  if [[ ! -e $TOOLS_HOME/.complete ]]; then
+    command -v micromamba >/dev/null ||
+      fail "This step needs micromamba on the PATH, to install the packages in $list from conda-forge."
+    echo "Installing $list into $TOOLS_HOME"
+    rm -rf "$TOOLS_HOME"
+    micromamba create --yes --quiet --prefix "$TOOLS_HOME" \
+      --override-channels --channel conda-forge --file "$list"
+    touch "$TOOLS_HOME/.complete"
+  fi
+  export PATH=$TOOLS_HOME/bin:$PATH
+}
+
+# Prints the project's files that match the given patterns, committed or not.
+project_files() {
+  git ls-files --cached --others --exclude-standard -- "$@"
+}
