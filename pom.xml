@@ -22,6 +22,7 @@
     <module>udfs</module>
     <module>examples</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,65 @@
+package io.sparktensor.benchmarks;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/**
+ * One comparison on one workload.
+ *
+ * @param contenders the baseline first, then the one that the target is for, then any others
+ * @param expected the columns of the input that every contender must give
+ * @param target how many times as fast as the baseline the second contender should be
+ */
+record Case(
+    String name,
+    Workload workload,
+    Suite suite,
+    List<Contender> contenders,
+    List<String> expected,
+    double target) {
+
+  /**
+   * Cases whose contenders keep their JVMs from one case to the next. Reads and writes are apart
+   * because a JVM that has seen several kinds of column vector reads arrays up to 4 times slower.
+   */
+  enum Suite {
+    WRITE(Sample::cpuNanos),
+    READ(Sample::cpuNanos),
+    FUNCTIONS(Sample::cpuNanos),
+    PARSE(Sample::cpuNanos),
+    CORES(Sample::wallNanos),
+    /** By wall time, since TensorFlow's own threads are not in a task's CPU time. */
+    DEVICES(Sample::wallNanos);
+
+    @SuppressWarnings("ImmutableEnumChecker") // method references have no state
+    private final ToLongFunction<Sample> clock;
+
+    Suite(ToLongFunction<Sample> clock) {
+      this.clock = clock;
+    }
+
+    double speedup(Sample baseline, Sample sample) {
+      return (double) clock.applyAsLong(baseline) / clock.applyAsLong(sample);
+    }
+  }
+
+  Contender baseline() {
+    return contenders.get(0);
+  }
+
+  Contender subject() {
+    return contenders.get(1);
+  }
+
+  Contender contender(String name) {
+    return contenders.stream().filter(c -> c.name().equals(name)).findFirst().orElseThrow();
+  }
+
+  /** Cases with a baseline that is ten times slower than the others take a fifth of the rows. */
+  Input input(Path data, double scale) {
+    double share = name.equals(Cases.WRITE_GZIP) || suite == Suite.DEVICES ? 0.2 : 1;
+    return new Input(
+        data, workload, (int) Math.max(1, Math.round(Workload.SLICES * scale * share)));
+  }
+}

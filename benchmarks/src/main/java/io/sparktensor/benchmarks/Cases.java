@@ -1,0 +1,156 @@
+package io.sparktensor.benchmarks;
+
+import static io.sparktensor.benchmarks.Storage.EMPTY;
+import static io.sparktensor.benchmarks.Storage.OURS;
+import static io.sparktensor.benchmarks.Storage.PARQUET;
+import static io.sparktensor.benchmarks.Storage.STAND_IN;
+import static io.sparktensor.benchmarks.Workload.CTR;
+import static io.sparktensor.benchmarks.Workload.EMBED;
+import static io.sparktensor.benchmarks.Workload.IMAGE;
+import static io.sparktensor.benchmarks.Workload.TOKENS;
+
+import io.sparktensor.benchmarks.Case.Suite;
+import io.sparktensor.benchmarks.baseline.GeneratedClassUdfs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Every comparison, with its target. */
+final class Cases {
+  static final String WRITE_GZIP = "write-gzip";
+
+  private static final List<String> EVERY_COLUMN = List.of("*");
+
+  static final List<Case> ALL = all();
+
+  private Cases() {}
+
+  static Case find(String name, String workload) {
+    return ALL.stream()
+        .filter(c -> c.name().equals(name) && c.workload().toString().equals(workload))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static List<Case> all() {
+    List<Case> cases = new ArrayList<>();
+    cases.addAll(dataSource(CTR, 2.5, 2, 5, 12));
+    cases.addAll(dataSource(EMBED, 2.5, 2.5, 5, 8));
+    cases.addAll(dataSource(TOKENS, 1.9, 1.5, 2, 8));
+    cases.addAll(dataSource(IMAGE, 1.5, 5, 3, 4));
+    cases.addAll(batchRecords());
+    cases.add(twoCores("split", OURS));
+    cases.add(twoCores("split-gzip", gzip(OURS)));
+    cases.addAll(functions());
+    cases.addAll(devices());
+    return List.copyOf(cases);
+  }
+
+  private static List<Case> dataSource(
+      Workload workload, double write, double writeGzip, double readAll, double readLittle) {
+    List<Contender> writers = each(WriteJob::new, STAND_IN, OURS, PARQUET, EMPTY);
+    List<Contender> gzipWriters = each(storage -> new WriteJob(gzip(storage)), STAND_IN, OURS);
+    return List.of(
+        new Case("write", workload, Suite.WRITE, writers, EVERY_COLUMN, write),
+        new Case(WRITE_GZIP, workload, Suite.WRITE, gzipWriters, EVERY_COLUMN, writeGzip),
+        read("read", workload, EVERY_COLUMN, readAll),
+        read("read-column", workload, List.of(workload.scalarColumn()), readLittle),
+        read("count", workload, List.of(), readLittle));
+  }
+
+  private static Case read(String name, Workload workload, List<String> columns, double target) {
+    List<Contender> readers =
+        each(storage -> new ReadJob(storage, columns, false), STAND_IN, OURS, PARQUET);
+    return new Case(name, workload, Suite.READ, readers, columns, target);
+  }
+
+  private static List<Case> batchRecords() {
+    List<Contender> writers =
+        List.of(
+            new Contender("ours", new WriteJob(OURS)),
+            new Contender("batch", new WriteJob(OURS.with("recordType", "Batch"))));
+    List<Contender> parsers =
+        List.of(
+            new Contender("example", new ParseJob("Example")),
+            new Contender("batch", new ParseJob("Batch")));
+    return List.of(
+        new Case("write-batch", CTR, Suite.WRITE, writers, EVERY_COLUMN, 1),
+        new Case("parse-batch", CTR, Suite.PARSE, parsers, List.of(ParseJob.CHECKSUM), 3));
+  }
+
+  /** The splits are small so that there are many, as in a file of gigabytes at Spark's default. */
+  private static Case twoCores(String name, Storage storage) {
+    Job job = new ReadJob(storage.renamed("one-file"), EVERY_COLUMN, true);
+    String splitSize = "spark.sql.files.maxPartitionBytes";
+    List<Contender> readers =
+        List.of(
+            new Contender("one-core", job, Map.of(splitSize, "16m")),
+            new Contender("two-cores", job, Map.of(splitSize, "16m", "spark.master", "local[2]")));
+    return new Case(name, CTR, Suite.CORES, readers, EVERY_COLUMN, 1.7);
+  }
+
+  private static List<Case> functions() {
+    FunctionJob toTensor =
+        new FunctionJob(null, "to_tensor(emb)", "from_tensor(result, 'ARRAY<FLOAT>')");
+    FunctionJob fromTensor =
+        new FunctionJob("to_tensor(tokens)", "from_tensor(stored, 'ARRAY<INT>')", "result");
+    FunctionJob toRagged =
+        new FunctionJob(
+            null, "to_ragged(array(tokens))", "from_tensor(result, 'ARRAY<ARRAY<INT>>')[0]");
+    return List.of(
+        function("to_tensor", EMBED, "emb", toTensor, "emb", 4),
+        function("from_tensor", TOKENS, "tokens", fromTensor, "stored", 3),
+        function("to_ragged", TOKENS, "tokens", toRagged, "array(tokens)", 3));
+  }
+
+  /** The baseline is the UDF of the same name, called with {@code argument}. */
+  private static Case function(
+      String name,
+      Workload workload,
+      String column,
+      FunctionJob ours,
+      String argument,
+      double target) {
+    String udf = GeneratedClassUdfs.PREFIX + name + "(" + argument + ")";
+    List<Contender> contenders =
+        List.of(
+            new Contender("udf", new FunctionJob(ours.stored(), udf, ours.decoded())),
+            new Contender("ours", ours));
+    return new Case(name, workload, Suite.FUNCTIONS, contenders, List.of(column), target);
+  }
+
+  private static List<Case> devices() {
+    String asFloats = "from_tensor(result, 'ARRAY<ARRAY<FLOAT>>')";
+    return List.of(
+        device(
+            "fill",
+            new FunctionJob(null, "tensor_fill(array(24, 32), float(id))", asFloats),
+            "array_repeat(array_repeat(float(id), 32), 24)"),
+        device(
+            "reshape",
+            new FunctionJob(null, "tensor_reshape(to_tensor(emb), array(24, 32))", asFloats),
+            "transform(sequence(0, 23), row -> slice(emb, 32 * row + 1, 32))"));
+  }
+
+  /** Under IF the batch operator cannot be used, and the runtime is called for each row. */
+  private static Case device(String name, FunctionJob job, String expected) {
+    Job underIf = new FunctionJob(null, "IF(id >= 0, " + job.measured() + ", NULL)", job.decoded());
+    Map<String, String> cpu = Map.of("spark.tensor.device", "cpu");
+    List<Contender> contenders =
+        List.of(
+            new Contender("cpu-by-row", underIf, cpu),
+            new Contender("cpu", job, cpu),
+            new Contender("jvm", job));
+    return new Case(name, EMBED, Suite.DEVICES, contenders, List.of(expected), 5);
+  }
+
+  private static Storage gzip(Storage storage) {
+    return storage.with("compression", "gzip");
+  }
+
+  private static List<Contender> each(Function<Storage, Job> job, Storage... storages) {
+    return Stream.of(storages).map(s -> new Contender(s.name(), job.apply(s))).toList();
+  }
+}

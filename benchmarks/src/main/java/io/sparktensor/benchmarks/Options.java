@@ -1,0 +1,83 @@
+package io.sparktensor.benchmarks;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The command line. */
+final class Options {
+  @Option(names = "--case", split = ",", paramLabel = "NAME", description = "Only these cases.")
+  List<String> cases = new ArrayList<>();
+
+  @Option(
+      names = "--workload",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Only these of ${COMPLETION-CANDIDATES}.")
+  List<Workload> workloads = new ArrayList<>();
+
+  @Option(
+      names = "--contender",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Only these contenders, such as ours,stand-in.")
+  List<String> contenders = new ArrayList<>();
+
+  @Option(
+      names = "--scale",
+      description = "The share of each workload's rows, 0.1 to 1 (default ${DEFAULT-VALUE}).")
+  double scale = 0.5;
+
+  @Option(
+      names = "--rounds",
+      description = "Measured runs of each job, of which the median counts (${DEFAULT-VALUE}).")
+  int rounds = 3;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "SECONDS",
+      description = "How long each job runs before it is measured (${DEFAULT-VALUE}).")
+  double warmUpSeconds = 2;
+
+  @Option(
+      names = "--data",
+      paramLabel = "FOLDER",
+      description = "Where inputs are kept and files are written; best in memory.")
+  Path data = Path.of(System.getProperty("benchmarks.target", "target"), "data");
+
+  @Option(
+      names = "--python",
+      paramLabel = "PROGRAM",
+      description = "A Python with TensorFlow. Without it, parse-batch is left out.")
+  @Nullable String python;
+
+  @Option(
+      names = "--profile",
+      description = "Also record each job with Flight Recorder, and print where it spends.")
+  boolean profile;
+
+  @Option(names = "--jvm-flag", paramLabel = "FLAG", description = "A flag for the Spark JVMs.")
+  List<String> jvmFlags = new ArrayList<>();
+
+  @Option(names = "--help", usageHelp = true, description = "Shows this.")
+  boolean help;
+
+  boolean wantsCase(String name) {
+    return cases.isEmpty() || cases.contains(name);
+  }
+
+  boolean wants(Case benchmark) {
+    return wantsCase(benchmark.name())
+        && (workloads.isEmpty() || workloads.contains(benchmark.workload()))
+        && (python != null || benchmark.suite() != Case.Suite.PARSE)
+        && !contendersOf(benchmark).isEmpty();
+  }
+
+  List<Contender> contendersOf(Case benchmark) {
+    return benchmark.contenders().stream()
+        .filter(contender -> contenders.isEmpty() || contenders.contains(contender.name()))
+        .toList();
+  }
+}

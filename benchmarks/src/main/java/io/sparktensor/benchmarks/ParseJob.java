@@ -1,0 +1,42 @@
+package io.sparktensor.benchmarks;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** Python's TensorFlow reads our files with the parser that {@code feature_spec} generates. */
+record ParseJob(String recordType) implements Job {
+  /** What {@code parse.py} adds up. */
+  static final String CHECKSUM = "c1";
+
+  @Override
+  public void prepare(SparkSession spark, Input input) {
+    Dataset<Row> rows = input.read(spark);
+    storage().writeIfMissing(() -> rows, input);
+    String options = "map('recordType', '" + recordType + "', 'default', 'zero')";
+    String parser = rows.selectExpr("feature_spec(struct(*), " + options + ")").head().getString(0);
+    try {
+      Files.writeString(storage().folder(input).resolve("_parser.py"), parser);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The command that starts the worker for this job. */
+  List<String> command(String python, Input input) throws IOException {
+    try (InputStream script = ParseJob.class.getResourceAsStream("/parse.py")) {
+      String source = new String(script.readAllBytes(), StandardCharsets.UTF_8);
+      return List.of(python, "-c", source, storage().folder(input).toString());
+    }
+  }
+
+  private Storage storage() {
+    return Storage.OURS.with("recordType", recordType);
+  }
+}

@@ -1,0 +1,50 @@
+package io.sparktensor.benchmarks;
+
+import io.sparktensor.benchmarks.baseline.EmptyFormat;
+import io.sparktensor.benchmarks.baseline.StandInFormat;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** A format with its write options, and so one folder for each input. */
+record Storage(String name, String format, Map<String, String> options) {
+  static final Storage OURS = new Storage("ours", "tfrecord", Map.of());
+  static final Storage STAND_IN = new Storage("stand-in", StandInFormat.class.getName(), Map.of());
+  static final Storage PARQUET = new Storage("parquet", "parquet", Map.of());
+  static final Storage EMPTY = new Storage("empty", EmptyFormat.class.getName(), Map.of());
+
+  Storage with(String option, String value) {
+    Map<String, String> more = new HashMap<>(options);
+    more.put(option, value);
+    return new Storage(name + "-" + value, format, more);
+  }
+
+  /** The same format in another folder, for other rows. */
+  Storage renamed(String suffix) {
+    return new Storage(name + "-" + suffix, format, options);
+  }
+
+  Path folder(Input input) {
+    return input.copy(name);
+  }
+
+  void write(Dataset<Row> rows, Input input) {
+    rows.write().format(format).options(options).save(folder(input).toString());
+  }
+
+  void writeIfMissing(Supplier<Dataset<Row>> rows, Input input) {
+    if (!Files.exists(folder(input))) {
+      write(rows.get(), input);
+    }
+  }
+
+  Dataset<Row> read(SparkSession spark, StructType schema, Input input) {
+    return spark.read().format(format).schema(schema).load(folder(input).toString());
+  }
+}

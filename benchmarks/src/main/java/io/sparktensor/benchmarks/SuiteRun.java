@@ -1,0 +1,110 @@
+package io.sparktensor.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Runs the cases of one suite on one workload, each contender in a process of its own. */
+final class SuiteRun implements AutoCloseable {
+  private final Options options;
+  private final WorkerProcess steward;
+  private final Map<String, WorkerProcess> workers = new HashMap<>();
+
+  /** The steward is the JVM that makes the files and says which rows are right. */
+  SuiteRun(Options options, WorkerProcess steward) {
+    this.options = options;
+    this.steward = steward;
+  }
+
+  void run(List<Case> cases, Report report) throws IOException {
+    for (Case benchmark : cases) {
+      for (Contender contender : options.contendersOf(benchmark)) {
+        steward.ask("prepare", benchmark, contender);
+        if (!workers.containsKey(contender.name())) {
+          workers.put(contender.name(), start(benchmark, contender));
+        }
+      }
+    }
+    for (WorkerProcess worker : workers.values()) {
+      worker.awaitReady();
+    }
+    for (Case benchmark : cases) {
+      report.add(benchmark, benchmark.input(options.data, options.scale), measure(benchmark));
+      if (options.profile) {
+        profile(benchmark);
+      }
+    }
+    // Last, so that the code that checks does not shape how the measured code is compiled.
+    for (Case benchmark : cases) {
+      check(benchmark);
+    }
+  }
+
+  private WorkerProcess start(Case benchmark, Contender contender) throws IOException {
+    if (contender.job() instanceof ParseJob job) {
+      Input input = benchmark.input(options.data, options.scale);
+      return new WorkerProcess(job.command(Objects.requireNonNull(options.python), input));
+    }
+    return WorkerProcess.jvm(contender.settings(), options);
+  }
+
+  private Map<Contender, Sample> measure(Case benchmark) throws IOException {
+    Map<Contender, List<Sample>> samples = new LinkedHashMap<>();
+    for (Contender contender : options.contendersOf(benchmark)) {
+      warmUp(benchmark, contender);
+      samples.put(contender, new ArrayList<>());
+    }
+    for (int round = 0; round < options.rounds; round++) {
+      for (Map.Entry<Contender, List<Sample>> turn : samples.entrySet()) {
+        turn.getValue().add(Sample.parse(ask("run", benchmark, turn.getKey())));
+      }
+    }
+    Map<Contender, Sample> medians = new LinkedHashMap<>();
+    samples.forEach((contender, runs) -> medians.put(contender, Sample.median(runs)));
+    return medians;
+  }
+
+  /** The first run loads classes, so the time counts from its end. */
+  private void warmUp(Case benchmark, Contender contender) throws IOException {
+    ask("run", benchmark, contender);
+    long start = System.nanoTime();
+    while ((System.nanoTime() - start) / 1e9 < options.warmUpSeconds) {
+      ask("run", benchmark, contender);
+    }
+  }
+
+  private void profile(Case benchmark) throws IOException {
+    for (Contender contender : options.contendersOf(benchmark)) {
+      if (contender.job() instanceof SparkJob) {
+        Profile.print(Path.of(ask("profile", benchmark, contender)));
+      }
+    }
+  }
+
+  private void check(Case benchmark) throws IOException {
+    String expected = steward.ask("expect", benchmark, benchmark.baseline());
+    for (Contender contender : options.contendersOf(benchmark)) {
+      String actual = ask("check", benchmark, contender);
+      if (!actual.equals(expected) && !actual.equals(Worker.NO_ROWS)) {
+        throw new IllegalStateException(
+            "%s on %s: %s gave %s, but the input has %s."
+                .formatted(
+                    benchmark.name(), benchmark.workload(), contender.name(), actual, expected));
+      }
+    }
+  }
+
+  private String ask(String verb, Case benchmark, Contender contender) throws IOException {
+    return Objects.requireNonNull(workers.get(contender.name())).ask(verb, benchmark, contender);
+  }
+
+  @Override
+  public void close() {
+    workers.values().forEach(WorkerProcess::close);
+  }
+}

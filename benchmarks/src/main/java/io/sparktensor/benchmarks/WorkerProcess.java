@@ -1,0 +1,91 @@
+package io.sparktensor.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.Writer;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.launcher.JavaModuleOptions;
+
+/** The near end of a {@link Worker}, or of its counterpart in Python. */
+final class WorkerProcess implements AutoCloseable {
+  private static final Map<String, String> DEFAULT_SETTINGS =
+      Map.of(
+          "spark.master", "local[1]",
+          "spark.app.name", "benchmark",
+          "spark.ui.enabled", "false",
+          "spark.sql.extensions", "io.sparktensor.TensorExtensions");
+
+  private final Process process;
+  private final Writer requests;
+  private final BufferedReader replies;
+  private boolean ready;
+
+  /** Starts the process and does not wait for it. */
+  WorkerProcess(List<String> command) throws IOException {
+    ProcessBuilder builder = new ProcessBuilder(command).redirectError(Redirect.INHERIT);
+    builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+    builder.environment().put("TF_CPP_MIN_LOG_LEVEL", "3");
+    process = builder.start();
+    requests = process.outputWriter(UTF_8);
+    replies = process.inputReader(UTF_8);
+  }
+
+  /** A JVM with the flags that {@code spark-submit} gives it. */
+  static WorkerProcess jvm(Map<String, String> settings, Options options) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xms2g", "-Xmx2g", "-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(JavaModuleOptions.defaultModuleOptions().split(" ")));
+    if (options.profile) {
+      command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"));
+    }
+    Map<String, String> all = new HashMap<>(DEFAULT_SETTINGS);
+    all.putAll(settings);
+    all.forEach((key, value) -> command.add("-D" + key + "=" + value));
+    command.addAll(options.jvmFlags);
+    command.addAll(
+        List.of(Worker.class.getName(), options.data.toString(), Double.toString(options.scale)));
+    return new WorkerProcess(command);
+  }
+
+  void awaitReady() throws IOException {
+    if (!ready) {
+      String greeting = reply();
+      if (!greeting.equals(Worker.READY)) {
+        throw new IOException("A worker started with: " + greeting);
+      }
+      ready = true;
+    }
+  }
+
+  String ask(String verb, Case benchmark, Contender contender) throws IOException {
+    awaitReady();
+    requests.write(
+        String.join(
+            " ", verb, benchmark.name(), benchmark.workload().toString(), contender.name()));
+    requests.write('\n');
+    requests.flush();
+    return reply();
+  }
+
+  private String reply() throws IOException {
+    String line = replies.readLine();
+    if (line == null) {
+      throw new IOException("A worker stopped; its error is above.");
+    }
+    return line;
+  }
+
+  @Override
+  public void close() {
+    process.destroy();
+    process.onExit().join();
+  }
+}
