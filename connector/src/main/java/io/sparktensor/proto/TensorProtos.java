@@ -68,7 +68,7 @@ public final class TensorProtos {
   }
 
   /**
-   * Returns a ragged tensor or a list as a variant scalar, which can be an element of a {@link
+   * Returns a ragged tensor or a list as a variant scalar, which can be an element of a {@code
    * TensorList}. A dense tensor is returned as it is.
    */
   public static Tensor toVariant(TensorValue value) {

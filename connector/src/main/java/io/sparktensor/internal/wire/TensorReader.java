@@ -47,9 +47,12 @@ public final class TensorReader {
     return read(new Slice(bytes, offset, offset + length), 0);
   }
 
-  /** Reads a TensorProto that is going to lie inside a variant, which makes it one level deeper. */
-  public TensorValue readPart(byte[] bytes) {
-    return read(new Slice(bytes), 1);
+  /**
+   * Reads a TensorProto that is going to lie inside a variant, which makes it one level deeper. A
+   * ragged tensor or a list stays a variant scalar.
+   */
+  public Tensor readPart(byte[] bytes) {
+    return toTensor(new ParsedTensor(new Slice(bytes), budget), 1);
   }
 
   /** Returns the ragged tensor or list in a variant scalar, and any other tensor as it is. */

@@ -1,0 +1,23 @@
+package io.sparktensor;
+
+import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.sql.FunctionTable;
+import org.apache.spark.sql.SparkSessionExtensions;
+import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Adds the tensor functions to every session. Set {@code
+ * spark.sql.extensions=io.sparktensor.TensorExtensions}.
+ */
+public final class TensorExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
+  /** Creates the extension; Spark calls this. */
+  public TensorExtensions() {}
+
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    SparkCompat.checkVersion();
+    FunctionTable.injectInto(extensions);
+    return BoxedUnit.UNIT;
+  }
+}

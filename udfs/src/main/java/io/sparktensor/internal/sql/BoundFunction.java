@@ -1,0 +1,63 @@
+package io.sparktensor.internal.sql;
+
+import io.sparktensor.tensor.TensorException;
+import java.io.Serializable;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** A planned call: its kernel, and what is done around it. Generated code calls this. */
+public final class BoundFunction implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  final String name;
+  final DataType resultType;
+  final boolean nullOnError;
+
+  /** For each parameter, whether its argument is evaluated for each row. */
+  final boolean[] rowArguments;
+
+  private final String label;
+  private final Kernel kernel;
+
+  BoundFunction(
+      String name,
+      String label,
+      DataType resultType,
+      boolean[] rowArguments,
+      boolean nullOnError,
+      Kernel kernel) {
+    this.name = name;
+    this.label = label;
+    this.resultType = resultType;
+    this.rowArguments = rowArguments;
+    this.nullOnError = nullOnError;
+    this.kernel = kernel;
+  }
+
+  /** Returns the kernel. */
+  public Kernel kernel() {
+    return kernel;
+  }
+
+  /** Returns the same call, run by another kernel. */
+  public BoundFunction withKernel(Kernel other) {
+    return new BoundFunction(name, label, resultType, rowArguments, nullOnError, other);
+  }
+
+  /** Returns a function that shares no scratch space with this one. */
+  BoundFunction fresh() {
+    return kernel instanceof Kernel.Stateful stateful ? withKernel(stateful.fresh()) : this;
+  }
+
+  /** Runs the kernel for one row. A failure names the call, and so the column. */
+  public @Nullable Object call(Object[] arguments) {
+    try {
+      return kernel.call(arguments);
+    } catch (TensorException e) {
+      if (nullOnError) {
+        return null;
+      }
+      throw new TensorException(label + ": " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.sparktensor.internal.sql;
+
+import io.sparktensor.internal.wire.ByteBudget;
+import io.sparktensor.internal.wire.TensorReader;
+import io.sparktensor.internal.wire.WireErrors;
+import io.sparktensor.proto.Layout;
+import io.sparktensor.proto.TensorProtos;
+import io.sparktensor.tensor.DType;
+import io.sparktensor.tensor.RaggedTensorValue;
+import io.sparktensor.tensor.Tensor;
+import io.sparktensor.tensor.TensorList;
+import io.sparktensor.tensor.TensorValue;
+import java.io.Serializable;
+
+/**
+ * Tensor arguments and results, under one size limit. What is read may be a view of the argument:
+ * Spark never changes a BINARY value's array.
+ */
+record Codec(long maxBytes) implements Serializable {
+  TensorValue any(Object argument) {
+    byte[] bytes = (byte[]) argument;
+    return TensorProtos.view(bytes, 0, bytes.length, maxBytes);
+  }
+
+  Tensor dense(Object argument) {
+    return as(Tensor.class, any(argument));
+  }
+
+  RaggedTensorValue ragged(Object argument) {
+    return as(RaggedTensorValue.class, any(argument));
+  }
+
+  TensorList list(Object argument) {
+    return as(TensorList.class, any(argument));
+  }
+
+  /** Reads a value whose elements are going into a variant, so variants among them nest deeper. */
+  TensorValue nested(Object argument) {
+    TensorValue value = any(argument);
+    boolean holdsVariants = value instanceof Tensor && value.dtype() == DType.VARIANT;
+    return holdsVariants ? partsReader().readPart((byte[]) argument) : value;
+  }
+
+  /** Returns a reader for tensors that go into one result, and so share the limit. */
+  TensorReader partsReader() {
+    return TensorReader.sharing(maxBytes);
+  }
+
+  ByteBudget budget() {
+    return new ByteBudget(maxBytes);
+  }
+
+  byte[] encode(TensorValue value) {
+    return TensorProtos.encode(value, Layout.CONTENT, maxBytes);
+  }
+
+  static <T extends TensorValue> T as(Class<T> kind, TensorValue value) {
+    if (!kind.isInstance(value)) {
+      throw WireErrors.wrongKind(kind, value);
+    }
+    return kind.cast(value);
+  }
+}
