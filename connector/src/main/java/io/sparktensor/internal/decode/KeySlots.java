@@ -1,0 +1,37 @@
+package io.sparktensor.internal.decode;
+
+import io.sparktensor.internal.example.FeatureIndex;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Numbers the wanted keys, and matches the keys of records to them. */
+final class KeySlots {
+  /** A slot that no record fills. */
+  static final int NEVER = Integer.MAX_VALUE;
+
+  private final UnaryOperator<String> fold;
+  private final Map<String, Integer> slots = new HashMap<>();
+  private final Map<Integer, String> spellings = new HashMap<>();
+
+  /** Keys match if {@code fold} makes them equal. */
+  KeySlots(UnaryOperator<String> fold) {
+    this.fold = fold;
+  }
+
+  int want(String key) {
+    return slots.computeIfAbsent(fold.apply(key), folded -> slots.size());
+  }
+
+  int resolve(String key) {
+    Integer slot = slots.get(fold.apply(key));
+    if (slot == null) {
+      return FeatureIndex.UNWANTED;
+    }
+    String first = spellings.computeIfAbsent(slot, unused -> key);
+    if (!first.equals(key)) {
+      throw DecodeErrors.ambiguousKey(first, key);
+    }
+    return slot;
+  }
+}

@@ -1,0 +1,129 @@
+package io.sparktensor.internal.decode;
+
+import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.layout.LeafPath;
+import io.sparktensor.internal.layout.MlTypes;
+import io.sparktensor.internal.layout.Step;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one leaf goes in the output: a list column for each level of arrays, then its values.
+ * Leaves beneath one array share its column; the first sets each length and the others must agree.
+ */
+final class Target {
+  final LeafPath path;
+  final String key;
+  final int depth;
+  final ValueSink values;
+
+  private final Column[] lists;
+
+  /** For each level, the index of the next list. */
+  private final int[] next;
+
+  /** The columns of map keys on the way, which must have no nulls. */
+  private final List<Column> mapKeys = new ArrayList<>();
+
+  private @Nullable Column vector;
+
+  /** Follows the path from step {@code firstStep}, at which {@code anchor} is. */
+  Target(LeafPath path, int firstStep, Column anchor, long[] scratch) {
+    this.path = path;
+    this.key = path.key();
+    this.depth = path.depth();
+    this.lists = new Column[depth];
+    this.next = new int[depth];
+    Column at = anchor;
+    int level = 0;
+    for (Step step : path.steps().subList(firstStep, path.steps().size())) {
+      Column reached = enter(at, step);
+      if (step.into().levels() > 0) {
+        lists[level++] = reached;
+        reached = reached.getChild(0);
+      }
+      at =
+          switch (step.into()) {
+            case MAP_KEYS -> reached.getChild(0);
+            case MAP_VALUES -> reached.getChild(1);
+            default -> reached;
+          };
+      if (step.into() == Step.Into.MAP_KEYS) {
+        mapKeys.add(at);
+      }
+    }
+    this.values = new ValueSink(key, at, scratch);
+  }
+
+  private Column enter(Column at, Step step) {
+    return switch (step.into()) {
+      case FIELD -> at.getChild(step.ordinal());
+      case ELEMENTS, MAP_KEYS, MAP_VALUES -> at;
+      case SPARSE_SIZE -> at.getChild(MlTypes.VECTOR_SIZE);
+      case SPARSE_INDICES -> at.getChild(MlTypes.VECTOR_INDICES);
+      case SPARSE_VALUES, DENSE_VECTOR -> {
+        vector = at;
+        yield at.getChild(MlTypes.VECTOR_VALUES);
+      }
+      case DENSE_MATRIX -> throw new IllegalStateException("Matrices are refused at planning");
+    };
+  }
+
+  /** Starts on the row at {@code index}. */
+  void begin(int index) {
+    int first = index;
+    for (int level = 0; level < depth; level++) {
+      next[level] = first;
+      first = lists[level].offset(first);
+    }
+  }
+
+  /** Adds the next list of a level. The levels can be given in any order. */
+  void addList(int level, int length) {
+    Column list = lists[level];
+    int index = next[level]++;
+    if (index < list.size()) {
+      if (list.length(index) != length) {
+        throw DecodeErrors.unevenFields(key, length, list.length(index));
+      }
+      return;
+    }
+    list.addList(length);
+    if (vector != null && level == depth - 1) {
+      boolean dense = path.lastStep() == Step.Into.DENSE_VECTOR;
+      vector.getChild(MlTypes.VECTOR_TYPE).addIntegral(dense ? MlTypes.DENSE : MlTypes.SPARSE);
+    }
+  }
+
+  /** Adds the next list of a level as a null, unless another leaf has added it as empty. */
+  void addNullList(int level) {
+    boolean isNew = next[level] == lists[level].size();
+    addList(level, 0);
+    if (isNew) {
+      lists[level].markLastNull();
+    }
+  }
+
+  /** Once the row is filled in, refuses a map or a vector that lacks a part. */
+  void checkComplete() {
+    for (int i = 0; i < mapKeys.size(); i++) {
+      if (mapKeys.get(i).hasNull()) {
+        throw DecodeErrors.incomplete(key, "a map needs a key for each value");
+      }
+    }
+    if (vector == null) {
+      return;
+    }
+    Column stored = vector.getChild(MlTypes.VECTOR_VALUES);
+    Column indices = vector.getChild(MlTypes.VECTOR_INDICES);
+    boolean sparse = path.lastStep() == Step.Into.SPARSE_VALUES;
+    if (stored.hasNull()
+        || stored.getChild(0).hasNull()
+        || (sparse && (vector.getChild(MlTypes.VECTOR_SIZE).hasNull() || indices.hasNull()))
+        || (sparse && indices.getChild(0).size() != stored.getChild(0).size())) {
+      throw DecodeErrors.incomplete(
+          key, "a vector needs values, and if it is sparse, a size and an index for each");
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.sparktensor.internal.encode;
+
+import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.example.Wire;
+import org.apache.spark.sql.types.ArrayType;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a {@code FeatureList} with one step for each element of a row: an array, or a value. */
+final class FeatureListWriter extends EntryWriter {
+  private final Column rows;
+  private final @Nullable Column steps;
+  private final ValueList values;
+
+  FeatureListWriter(String key, Column rows) {
+    super(key, rows);
+    this.rows = rows;
+    Column elements = rows.getChild(0);
+    steps = elements.dataType() instanceof ArrayType ? elements : null;
+    values = ValueList.of(steps == null ? elements : elements.getChild(0));
+  }
+
+  @Override
+  long contentSize(int record) {
+    long size = 0;
+    for (int step = rows.offset(record); step < rows.offset(record + 1); step++) {
+      size +=
+          Wire.delimitedSize(values.featureSize(values.payloadSize(first(step), first(step + 1))));
+    }
+    return size;
+  }
+
+  @Override
+  long valueSize(long contentSize) {
+    return contentSize;
+  }
+
+  @Override
+  int writeValue(int record, int contentSize, byte[] out, int start) {
+    int at = start;
+    for (int step = rows.offset(record); step < rows.offset(record + 1); step++) {
+      int payload = (int) values.payloadSize(first(step), first(step + 1));
+      at = Wire.putHeader(out, at, Wire.FIRST, (int) values.featureSize(payload));
+      at = values.write(first(step), first(step + 1), payload, out, at);
+    }
+    return at;
+  }
+
+  private int first(int step) {
+    return steps == null ? step : steps.offset(step);
+  }
+}

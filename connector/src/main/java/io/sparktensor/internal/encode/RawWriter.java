@@ -1,0 +1,28 @@
+package io.sparktensor.internal.encode;
+
+import io.sparktensor.internal.batch.Column;
+
+/** Writes a binary column's bytes as the whole record. */
+record RawWriter(String key, Column column) implements RecordPart {
+  @Override
+  public void measure(int records, long[] sizes) {
+    if (column.hasNull()) {
+      throw EncodeErrors.nullRecord(key);
+    }
+    for (int record = 0; record < records; record++) {
+      sizes[record] += column.length(record);
+    }
+  }
+
+  @Override
+  public void write(int records, byte[] out, int[] cursors) {
+    for (int record = 0; record < records; record++) {
+      cursors[record] = column.copyTo(record, record + 1, out, cursors[record]);
+    }
+  }
+
+  @Override
+  public Share largestShare(int record) {
+    return new Share(key, column.length(record));
+  }
+}

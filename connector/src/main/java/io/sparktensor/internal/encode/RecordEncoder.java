@@ -1,0 +1,144 @@
+package io.sparktensor.internal.encode;
+
+import io.sparktensor.internal.batch.Columns;
+import io.sparktensor.internal.example.EmbeddedSchema;
+import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.tfrecord.Framing;
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/** Turns rows into framed records, a batch at a time. It owns Arrow memory until it is closed. */
+public final class RecordEncoder implements AutoCloseable {
+  /** A batch ends at about this size, so that it is still in the cache when it is written. */
+  private static final int STAGE_BYTES = 256 << 10;
+
+  private static final int STAGE_ROWS = 1024;
+  private static final int BATCH_RECORD_BYTES = 64 << 20;
+
+  /** Room after the last record for {@link Wire#putVarintWide}. */
+  private static final int SLACK = Long.BYTES;
+
+  private final Columns staged = new Columns("staged rows");
+  private final Columns derived = new Columns("derived features");
+  private final Framing framing = new Framing();
+  private final Staging staging;
+  private final RecordPlan plan;
+  private final boolean batched;
+  private final int maxRows;
+  private final long maxStagedBytes;
+  private final int maxRecordBytes;
+
+  /** The layout to embed in the next record, if any. */
+  private @Nullable String layoutJson;
+
+  private int rows;
+  private byte[] buffer = new byte[0];
+
+  /** The layout must have been planned for writing. */
+  public RecordEncoder(
+      Layout layout, TfRecordOptions options, boolean embedSchema, long maxTensorBytes) {
+    batched = layout.recordType() == RecordType.BATCH;
+    maxRows = batched ? options.rowsPerRecord() : STAGE_ROWS;
+    maxRecordBytes = Math.min(options.maxRecordBytes(), Framing.MAX_PAYLOAD - SLACK);
+    // A quarter leaves room for the last row, and for varints that are longer than their values.
+    long batchBytes = Math.min(BATCH_RECORD_BYTES, Math.min(maxRecordBytes, maxTensorBytes) / 4);
+    maxStagedBytes = batched ? batchBytes : STAGE_BYTES;
+    layoutJson =
+        embedSchema && layout.recordType() != RecordType.BYTE_ARRAY ? layout.toJson() : null;
+    staging = new Staging(staged, options);
+    try {
+      plan = new RecordPlan(layout, staging, derived, maxTensorBytes);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Stages a row, and tells whether it is time to {@link #encode}. */
+  public boolean add(InternalRow row) {
+    staging.add(row);
+    return ++rows >= maxRows || staged.byteSize() >= maxStagedBytes;
+  }
+
+  /** Holds what {@link #encode} made last. */
+  public byte[] buffer() {
+    return buffer;
+  }
+
+  /**
+   * Puts the records of the staged rows at the start of {@link #buffer}, and returns their size.
+   */
+  public int encode() {
+    if (rows == 0) {
+      return 0;
+    }
+    plan.derive(rows);
+    byte[] schema =
+        layoutJson == null
+            ? new byte[0]
+            : new EmbeddedSchema(layoutJson, batched ? rows : 0).toField();
+    long[] sizes = new long[batched ? 1 : rows];
+    sizes[0] = schema.length;
+    plan.parts().forEach(part -> part.measure(sizes.length, sizes));
+
+    int[] cursors = place(sizes);
+    System.arraycopy(schema, 0, buffer, cursors[0], schema.length);
+    cursors[0] += schema.length;
+    plan.parts().forEach(part -> part.write(sizes.length, buffer, cursors));
+    if (layoutJson != null) {
+      EmbeddedSchema.seal(buffer, Framing.HEADER + schema.length, cursors[0]);
+      layoutJson = batched ? layoutJson : null;
+    }
+    discardRows();
+    return frame(sizes);
+  }
+
+  /** One row as a record with no frame. Whatever was staged before is dropped. */
+  public byte[] encodeOne(InternalRow row) {
+    discardRows();
+    add(row);
+    int length = encode() - Framing.OVERHEAD;
+    return Arrays.copyOfRange(buffer, Framing.HEADER, Framing.HEADER + length);
+  }
+
+  private void discardRows() {
+    staged.truncate(0);
+    rows = 0;
+  }
+
+  /** Checks the sizes, makes room, and returns where each payload goes. */
+  private int[] place(long[] sizes) {
+    int[] starts = new int[sizes.length];
+    long end = 0;
+    for (int record = 0; record < sizes.length; record++) {
+      starts[record] = (int) end + Framing.HEADER;
+      end += sizes[record] + Framing.OVERHEAD;
+      if (sizes[record] > maxRecordBytes || end > Framing.MAX_PAYLOAD) {
+        String column = RecordPart.Share.largest(plan.parts(), record).column();
+        throw EncodeErrors.recordTooLong(sizes[record], maxRecordBytes, column);
+      }
+    }
+    if (buffer.length < end + SLACK) {
+      buffer = new byte[(int) (Math.min(end + end / 8, Framing.MAX_PAYLOAD) + SLACK)];
+    }
+    return starts;
+  }
+
+  private int frame(long[] sizes) {
+    int at = 0;
+    for (long size : sizes) {
+      framing.seal(buffer, at, (int) size);
+      at += (int) size + Framing.OVERHEAD;
+    }
+    return at;
+  }
+
+  @Override
+  public void close() {
+    staged.close();
+    derived.close();
+  }
+}

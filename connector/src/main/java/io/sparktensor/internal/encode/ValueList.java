@@ -1,0 +1,90 @@
+package io.sparktensor.internal.encode;
+
+import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.example.Kind;
+import io.sparktensor.internal.example.Wire;
+import io.sparktensor.internal.layout.Scalar;
+import io.sparktensor.internal.tfrecord.LittleEndian;
+
+/** The values of a {@code Feature}, from a range of a column. */
+final class ValueList {
+  private final Kind kind;
+  private final Column column;
+  private final boolean lengths;
+
+  private ValueList(Kind kind, Column column, boolean lengths) {
+    this.kind = kind;
+    this.column = column;
+    this.lengths = lengths;
+  }
+
+  /** The values of a column of integers, floats or bytes. */
+  static ValueList of(Column column) {
+    return new ValueList(Scalar.of(column.dataType()).kind(), column, false);
+  }
+
+  /** The lengths of a column of lists. */
+  static ValueList lengthsOf(Column column) {
+    return new ValueList(Kind.INT64, column, true);
+  }
+
+  /** The size of the values alone: packed numbers, or bytes with their tags and lengths. */
+  long payloadSize(int from, int to) {
+    if (kind == Kind.FLOAT) {
+      return (long) Float.BYTES * (to - from);
+    }
+    long size = 0;
+    if (kind == Kind.INT64) {
+      for (int i = from; i < to; i++) {
+        size += Wire.varintSize(integer(i));
+      }
+    } else {
+      for (int i = from; i < to; i++) {
+        size += Wire.delimitedSize(column.length(i));
+      }
+    }
+    return size;
+  }
+
+  long featureSize(long payloadSize) {
+    return Wire.delimitedSize(listSize(payloadSize));
+  }
+
+  /** Writes the {@code Feature}, and returns the position after it. */
+  int write(int from, int to, int payloadSize, byte[] out, int start) {
+    int at = Wire.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
+    if (kind == Kind.BYTES) {
+      for (int i = from; i < to; i++) {
+        at = column.copyTo(i, i + 1, out, Wire.putHeader(out, at, Wire.FIRST, column.length(i)));
+      }
+    } else if (from < to) {
+      at = Wire.putHeader(out, at, Wire.FIRST, payloadSize);
+      at = kind == Kind.FLOAT ? writeFloats(from, to, out, at) : writeIntegers(from, to, out, at);
+    }
+    return at;
+  }
+
+  private int writeFloats(int from, int to, byte[] out, int at) {
+    if (to - from > 1) {
+      return column.copyTo(from, to, out, at);
+    }
+    LittleEndian.putInt(out, at, column.getInt(from));
+    return at + Float.BYTES;
+  }
+
+  private int writeIntegers(int from, int to, byte[] out, int start) {
+    int at = start;
+    for (int i = from; i < to; i++) {
+      at = Wire.putVarintWide(out, at, integer(i));
+    }
+    return at;
+  }
+
+  private long listSize(long payloadSize) {
+    return kind == Kind.BYTES || payloadSize == 0 ? payloadSize : Wire.delimitedSize(payloadSize);
+  }
+
+  private long integer(int index) {
+    return lengths ? column.length(index) : column.getIntegral(index);
+  }
+}

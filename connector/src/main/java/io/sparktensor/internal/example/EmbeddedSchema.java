@@ -1,0 +1,177 @@
+package io.sparktensor.internal.example;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.CodedOutputStream;
+import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.sparktensor.tensor.TensorException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The field by which a record describes its file. {@code Example} does not define it, so TensorFlow
+ * skips it.
+ *
+ * @param layout the layout, as JSON
+ * @param rows the number of rows in a {@code Batch} record; 0 in any other
+ */
+public record EmbeddedSchema(String layout, int rows) {
+  /** The longest layout, in bytes: room for some 100,000 columns. */
+  public static final int MAX_LAYOUT_BYTES = 16 << 20;
+
+  /** The most rows in one {@code Batch} record. */
+  public static final int MAX_ROWS = 1 << 20;
+
+  private static final int FIELD = 21332;
+  static final int TAG = Wire.tag(FIELD, Wire.DELIMITED);
+
+  private static final int FORMAT_VERSION = 1;
+  private static final int VERSION = Wire.tag(1, Wire.VARINT);
+  private static final int ROWS = Wire.tag(2, Wire.VARINT);
+  private static final int LAYOUT = Wire.tag(3, Wire.DELIMITED);
+  private static final int CHECKSUM = Wire.tag(4, Wire.FIXED32);
+
+  /** A copy of the layout is this mark, the text's length, its CRC-32C, and the text. */
+  private static final byte[] MARK = "STLAYOUT".getBytes(UTF_8);
+
+  private static final int COPY_HEADER = MARK.length + 2 * Integer.BYTES;
+  private static final int MAX_SALVAGE_ATTEMPTS = 8;
+
+  /**
+   * The field, to go at the front of a record and then be {@linkplain #seal sealed}. Where only one
+   * record has the layout it has it twice, so that damage to one place does not lose the file.
+   */
+  public byte[] toField() {
+    byte[] text = layout.getBytes(UTF_8);
+    if (text.length > MAX_LAYOUT_BYTES) {
+      throw tooLong(text.length);
+    }
+    ByteBuffer copy = ByteBuffer.allocate(COPY_HEADER + text.length).order(ByteOrder.LITTLE_ENDIAN);
+    copy.put(MARK).putInt(text.length).putInt(crc(text, 0, text.length)).put(text);
+    byte[] message =
+        serialize(
+            out -> {
+              out.writeInt32(VERSION >>> 3, FORMAT_VERSION);
+              if (rows > 0) {
+                out.writeInt32(ROWS >>> 3, rows);
+              }
+              for (int i = rows > 0 ? 1 : 2; i > 0; i--) {
+                out.writeByteArray(LAYOUT >>> 3, copy.array());
+              }
+              out.writeFixed32(CHECKSUM >>> 3, 0);
+            });
+    return serialize(out -> out.writeByteArray(FIELD, message));
+  }
+
+  /** Sets the checksum of a field that ends at {@code fieldEnd}, from the rest of its record. */
+  public static void seal(byte[] record, int fieldEnd, int recordEnd) {
+    LittleEndian.putInt(
+        record, fieldEnd - Integer.BYTES, crc(record, fieldEnd, recordEnd - fieldEnd));
+  }
+
+  /** Parses the field's message; null if it was written for other content than this record's. */
+  static @Nullable EmbeddedSchema parse(byte[] bytes, int start, int end, int restChecksum) {
+    long version = 0;
+    long rows = 0;
+    boolean unedited = false;
+    String layout = null;
+    for (Cursor in = new Cursor().over(bytes, start, end); in.hasMore(); ) {
+      int tag = in.tag();
+      if (tag == VERSION) {
+        version = in.varint();
+      } else if (tag == ROWS) {
+        rows = in.varint();
+      } else if (tag == CHECKSUM) {
+        unedited = LittleEndian.getInt(bytes, in.advance(Integer.BYTES)) == restChecksum;
+      } else if (tag == LAYOUT && layout == null) {
+        int copyStart = in.delimited();
+        layout = readCopy(bytes, copyStart, in.position());
+      } else {
+        in.skip(tag);
+      }
+    }
+    if (Long.compareUnsigned(version, FORMAT_VERSION) > 0) {
+      throw new TensorException(
+          "Its embedded schema has format version "
+              + Long.toUnsignedString(version)
+              + ", and this release reads version "
+              + FORMAT_VERSION
+              + ". Upgrade spark-tensor, or set recordType=ByteArray.");
+    }
+    if (!unedited) {
+      return null;
+    }
+    if (version == 0 || layout == null || rows < 0 || rows > MAX_ROWS) {
+      throw MalformedRecordException.notAnExample("its embedded schema is damaged or too long");
+    }
+    return new EmbeddedSchema(layout, (int) rows);
+  }
+
+  /** Looks for an intact copy of the layout in what is left of a damaged first record. */
+  public static @Nullable String salvage(byte[] damaged) {
+    int attempts = 0;
+    for (int at = 0; at <= damaged.length - COPY_HEADER && attempts < MAX_SALVAGE_ATTEMPTS; at++) {
+      if (hasMark(damaged, at)) {
+        attempts++;
+        String layout = readCopy(damaged, at, damaged.length);
+        if (layout != null) {
+          return layout;
+        }
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable String readCopy(byte[] bytes, int start, int end) {
+    int text = start + COPY_HEADER;
+    if (end - start < COPY_HEADER || !hasMark(bytes, start)) {
+      return null;
+    }
+    int length = LittleEndian.getInt(bytes, start + MARK.length);
+    boolean intact =
+        length >= 0
+            && length <= Math.min(end - text, MAX_LAYOUT_BYTES)
+            && crc(bytes, text, length) == LittleEndian.getInt(bytes, text - Integer.BYTES);
+    return intact ? new String(bytes, text, length, UTF_8) : null;
+  }
+
+  private static boolean hasMark(byte[] bytes, int at) {
+    return Arrays.equals(bytes, at, at + MARK.length, MARK, 0, MARK.length);
+  }
+
+  private static int crc(byte[] bytes, int start, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, start, length);
+    return (int) crc.getValue();
+  }
+
+  private static TensorException tooLong(int length) {
+    return new TensorException(
+        "The schema takes "
+            + length
+            + " bytes, and at most "
+            + MAX_LAYOUT_BYTES
+            + " can be embedded. Write fewer columns, or set embedSchema=false.");
+  }
+
+  private interface Fields {
+    void writeTo(CodedOutputStream out) throws IOException;
+  }
+
+  private static byte[] serialize(Fields fields) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      CodedOutputStream out = CodedOutputStream.newInstance(bytes);
+      fields.writeTo(out);
+      out.flush();
+    } catch (IOException e) {
+      throw new IllegalStateException("Writing to memory failed", e);
+    }
+    return bytes.toByteArray();
+  }
+}

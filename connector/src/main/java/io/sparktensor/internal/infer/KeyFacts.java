@@ -1,0 +1,126 @@
+package io.sparktensor.internal.infer;
+
+import com.google.protobuf.UnsafeByteOperations;
+import io.sparktensor.internal.decode.NestedTensor;
+import io.sparktensor.internal.example.Feature;
+import io.sparktensor.internal.example.Kind;
+import io.sparktensor.tensor.TensorException;
+import java.io.Serializable;
+import java.util.EnumMap;
+import java.util.Set;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** What the records that were seen have under one key. */
+final class KeyFacts implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final String file;
+
+  /** For each kind of which there are values, the first file that has one. */
+  private final EnumMap<Kind, String> kinds = new EnumMap<>(Kind.class);
+
+  private Kind emptyKind = Kind.NONE;
+  private boolean single = true;
+  private boolean utf8 = true;
+  private @Nullable Sourced tensorType;
+  private boolean allTensors = true;
+
+  KeyFacts(String file) {
+    this.file = file;
+  }
+
+  /** The first file that has the key. */
+  String file() {
+    return file;
+  }
+
+  /** Whether every list that is there has exactly one value. */
+  boolean isSingle() {
+    return single;
+  }
+
+  boolean hasKind() {
+    return !kinds.isEmpty() || emptyKind != Kind.NONE;
+  }
+
+  boolean canBeIntegers() {
+    return !kinds.containsKey(Kind.BYTES) && !kinds.containsKey(Kind.FLOAT);
+  }
+
+  void see(Feature feature, String inFile) {
+    if (feature.kind() == Kind.NONE) {
+      return;
+    }
+    single &= feature.count() == 1;
+    if (feature.count() == 0) {
+      emptyKind = feature.kind();
+      return;
+    }
+    kinds.putIfAbsent(feature.kind(), inFile);
+    for (int i = 0; utf8 && feature.kind() == Kind.BYTES && i < feature.runCount(); i++) {
+      utf8 =
+          UnsafeByteOperations.unsafeWrap(
+                  feature.bytes(), feature.runStart(i), feature.runLength(i))
+              .isValidUtf8();
+    }
+  }
+
+  /** Looks inside a feature that the options call a tensor. */
+  void seeTensor(String key, Feature feature, String inFile, long maxTensorBytes) {
+    allTensors &= feature.kind() == Kind.BYTES && feature.count() == 1;
+    if (!allTensors) {
+      return;
+    }
+    DataType type;
+    try {
+      type =
+          NestedTensor.decode(
+                  feature.bytes(), feature.runStart(0), feature.runLength(0), maxTensorBytes)
+              .sparkType();
+    } catch (TensorException e) {
+      allTensors = false; // If the options insist, reading will say what is wrong, and where.
+      return;
+    }
+    mergeTensorType(key, new Sourced(type, inFile));
+  }
+
+  private void mergeTensorType(String key, Sourced type) {
+    tensorType = tensorType == null ? type : TypeMerge.merge(key, tensorType, type, name -> name);
+  }
+
+  void merge(String key, KeyFacts later) {
+    later.kinds.forEach(kinds::putIfAbsent);
+    emptyKind = emptyKind != Kind.NONE ? emptyKind : later.emptyKind;
+    single &= later.single;
+    utf8 &= later.utf8;
+    allTensors &= later.allTensors;
+    if (later.tensorType != null) {
+      mergeTensorType(key, later.tensorType);
+    }
+  }
+
+  /** The type of the tensors under the key; null unless they were looked for and all were. */
+  @Nullable DataType tensorType() {
+    return allTensors && tensorType != null ? tensorType.type() : null;
+  }
+
+  /** The type of the values; that of an untyped {@code NULL} if there never was a kind. */
+  DataType elementType(String key) {
+    Set<Kind> seen = kinds.isEmpty() ? Set.of(emptyKind) : kinds.keySet();
+    if (seen.contains(Kind.BYTES) && seen.size() > 1) {
+      String numbers = kinds.get(seen.contains(Kind.FLOAT) ? Kind.FLOAT : Kind.INT64);
+      throw InferErrors.bytesAndNumbers(key, kinds.get(Kind.BYTES), numbers);
+    }
+    if (seen.size() > 1) {
+      return DataTypes.DoubleType;
+    }
+    return switch (seen.iterator().next()) {
+      case INT64 -> DataTypes.LongType;
+      case FLOAT -> DataTypes.FloatType;
+      case BYTES -> utf8 ? DataTypes.StringType : DataTypes.BinaryType;
+      case NONE -> DataTypes.NullType;
+    };
+  }
+}

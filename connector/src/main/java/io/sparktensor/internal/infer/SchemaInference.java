@@ -1,0 +1,116 @@
+package io.sparktensor.internal.infer;
+
+import io.sparktensor.internal.decode.ReadSettings;
+import io.sparktensor.internal.io.HadoopFile;
+import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.tensor.TensorException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the job that looks at the files, and makes one schema of what it finds. */
+public final class SchemaInference {
+  /** The column that {@code ByteArray} records are read as. */
+  private static final String BYTE_ARRAY_COLUMN = "byteArray";
+
+  private static final int TASKS_PER_CORE = 4;
+
+  private SchemaInference() {}
+
+  /** The schema of the files, with the corrupt record column last if the mode has one. */
+  public static StructType infer(
+      JavaSparkContext spark, List<FileStatus> files, ReadSettings settings, Configuration hadoop) {
+    StructType schema =
+        settings.options().recordType() == RecordType.BYTE_ARRAY
+            ? new StructType().add(BYTE_ARRAY_COLUMN, DataTypes.BinaryType)
+            : SchemaMerge.of(survey(spark, files, settings, hadoop), settings);
+    String corrupt = settings.corruptColumn();
+    if (corrupt == null) {
+      return schema;
+    }
+    if (Arrays.stream(schema.fieldNames())
+        .map(settings::fold)
+        .anyMatch(settings.fold(corrupt)::equals)) {
+      throw InferErrors.corruptColumnTaken(corrupt);
+    }
+    return schema.add(corrupt, DataTypes.BinaryType);
+  }
+
+  private static Survey survey(
+      JavaSparkContext spark,
+      List<FileStatus> statuses,
+      ReadSettings settings,
+      Configuration hadoop) {
+    List<Candidate> files =
+        statuses.stream()
+            .filter(status -> status.getLen() > 0)
+            .map(status -> new Candidate(status.getPath().toUri(), status.getLen()))
+            .sorted(Comparator.comparing(Candidate::uri))
+            .toList();
+    // Without merging, one task goes through the files until one has a record.
+    int tasks =
+        settings.options().mergeSchema()
+            ? Math.min(files.size(), TASKS_PER_CORE * spark.defaultParallelism())
+            : 1;
+    Survey all = new Survey();
+    if (!files.isEmpty()) {
+      SurveyTask task = new SurveyTask(settings, new SerializableConfiguration(hadoop));
+      spark.parallelize(files, tasks).mapPartitions(task).collect().forEach(all::merge);
+    }
+    return all;
+  }
+
+  private record Candidate(URI uri, long length) implements Serializable {}
+
+  private record SurveyTask(ReadSettings settings, SerializableConfiguration hadoop)
+      implements FlatMapFunction<Iterator<Candidate>, Survey> {
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaInference.class);
+
+    @Override
+    public Iterator<Survey> call(Iterator<Candidate> files) throws IOException {
+      Survey survey = new Survey();
+      try {
+        while (files.hasNext() && (settings.options().mergeSchema() || !survey.hasRecords())) {
+          look(files.next(), survey);
+        }
+      } catch (TensorException e) {
+        survey.fail(e); // Another attempt would fail alike; the driver throws it, unwrapped.
+      }
+      return List.of(survey).iterator();
+    }
+
+    private void look(Candidate candidate, Survey survey) throws IOException {
+      try (HadoopFile file =
+          new HadoopFile(
+              new Path(candidate.uri()), candidate.length(), hadoop.value(), settings.options())) {
+        FileSurvey.run(file.records(), settings, survey);
+      } catch (IOException | UncheckedIOException | TensorException e) {
+        if (!(e instanceof FileNotFoundException
+            ? settings.ignoreMissingFiles()
+            : settings.ignoreCorruptFiles())) {
+          throw e;
+        }
+        LOG.warn(
+            "Skipped the rest of {} while inferring the schema: {}",
+            candidate.uri(),
+            e.getMessage());
+      }
+    }
+  }
+}

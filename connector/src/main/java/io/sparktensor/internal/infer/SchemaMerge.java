@@ -1,0 +1,120 @@
+package io.sparktensor.internal.infer;
+
+import io.sparktensor.internal.columns.SparkTypes;
+import io.sparktensor.internal.decode.ReadSettings;
+import io.sparktensor.internal.example.Envelope;
+import io.sparktensor.internal.io.RecordScan;
+import io.sparktensor.internal.layout.Keys;
+import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.MlTypes;
+import io.sparktensor.internal.layout.Types;
+import io.sparktensor.tensor.TensorException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one schema of a survey: the embedded columns in their order, then the inferred ones. */
+final class SchemaMerge {
+  private SchemaMerge() {}
+
+  static StructType of(Survey survey, ReadSettings settings) {
+    if (!survey.hasRecords()) {
+      throw InferErrors.noRecords();
+    }
+    List<Sourced> embedded = new ArrayList<>();
+    survey.layouts.forEach((json, file) -> embedded.add(new Sourced(readSchema(json, file), file)));
+    if (survey.foreignFile == null) {
+      return mergeAll(embedded, settings);
+    }
+    if (embedded.isEmpty() && !hasAnyKind(survey)) {
+      throw RecordScan.locate(survey.foreignFile, 0, Envelope.noFeature().getMessage());
+    }
+    Map<String, Sourced> foreign = ForeignColumns.of(survey, settings.options().columns());
+    List<StructField> fields = new ArrayList<>();
+    if (!embedded.isEmpty()) {
+      Sourced own = embedded.get(0).as(mergeAll(embedded, settings));
+      fields.addAll(List.of(absorb(own, foreign, settings).fields()));
+    }
+    foreign.forEach((name, column) -> fields.add(Types.field(name, withoutVoid(column.type()))));
+    return new StructType(fields.toArray(StructField[]::new));
+  }
+
+  private static StructType readSchema(String json, String file) {
+    try {
+      return Layout.fromJson(json).readSchema();
+    } catch (TensorException e) {
+      throw RecordScan.locate(file, 0, e.getMessage());
+    }
+  }
+
+  private static StructType mergeAll(List<Sourced> schemas, ReadSettings settings) {
+    Sourced merged = schemas.get(0);
+    for (int i = 1; i < schemas.size(); i++) {
+      try {
+        merged = TypeMerge.merge("", merged, schemas.get(i), settings::fold);
+      } catch (TensorException e) {
+        // The merged schema has many sources: find one that is itself at odds with this file.
+        for (Sourced earlier : schemas.subList(0, i)) {
+          TypeMerge.merge("", earlier, schemas.get(i), settings::fold);
+        }
+        throw e;
+      }
+    }
+    return (StructType) merged.type();
+  }
+
+  /** Records that are all empty are valid; keys that all lack a kind point to another message. */
+  private static boolean hasAnyKind(Survey survey) {
+    return survey.features.isEmpty()
+        || !survey.featureLists.isEmpty()
+        || survey.features.values().stream().anyMatch(KeyFacts::hasKind);
+  }
+
+  /** Takes out of {@code foreign} the keys that embedded columns have too, and widens those. */
+  private static StructType absorb(
+      Sourced own, Map<String, Sourced> foreign, ReadSettings settings) {
+    Map<String, String> spellings = new HashMap<>();
+    foreign.keySet().forEach(key -> spellings.put(settings.fold(key), key));
+    Function<String, @Nullable Sourced> take =
+        key -> foreign.remove(spellings.getOrDefault(settings.fold(key), key));
+    return Types.replaceFields(
+        (StructType) own.type(),
+        (key, levelsAbove, type) -> {
+          take.apply(Keys.present(key));
+          Sourced other = take.apply(key);
+          if (other == null) {
+            return null;
+          }
+          DataType element = SparkTypes.innermost(other.type());
+          if (element instanceof NullType
+              || TypeMerge.isWrittenAs(SparkTypes.innermost(type), element)) {
+            element = SparkTypes.innermost(type);
+          }
+          // A list of one value looks like a scalar, and a list of several makes a scalar an array.
+          int depth = SparkTypes.depth(other.type()) - levelsAbove;
+          depth =
+              MlTypes.isVector(element)
+                  ? SparkTypes.depth(type)
+                  : depth <= 1 ? Math.max(depth, SparkTypes.depth(type)) : depth;
+          DataType mine =
+              depth == 1 && levelsAbove + SparkTypes.depth(type) == 0 ? Types.nest(type, 1) : type;
+          return TypeMerge.merge(
+                  key, own.as(mine), other.as(Types.nest(element, depth)), settings::fold)
+              .type();
+        });
+  }
+
+  private static DataType withoutVoid(DataType type) {
+    return SparkTypes.innermost(type) instanceof NullType
+        ? Types.nest(DataTypes.StringType, SparkTypes.depth(type))
+        : type;
+  }
+}

@@ -1,0 +1,60 @@
+package io.sparktensor.internal.infer;
+
+import io.sparktensor.tensor.TensorException;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What has been seen in some files: their embedded layouts, and the keys of those with none. */
+final class Survey implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** The most columns that are inferred, and the most characters in all their names. */
+  static final int MAX_KEYS = 50_000;
+
+  static final int MAX_KEY_CHARS = 16 << 20;
+
+  /** Each distinct layout, and the first file that has it. */
+  final LinkedHashMap<String, String> layouts = new LinkedHashMap<>();
+
+  final TreeMap<String, KeyFacts> features = new TreeMap<>();
+  final TreeMap<String, KeyFacts> featureLists = new TreeMap<>();
+
+  /** The first file that has a record, but no embedded layout. */
+  @Nullable String foreignFile;
+
+  private long keyChars;
+  private @Nullable TensorException failure;
+
+  boolean hasRecords() {
+    return foreignFile != null || !layouts.isEmpty();
+  }
+
+  KeyFacts facts(boolean featureList, String key, String file) {
+    Map<String, KeyFacts> facts = featureList ? featureLists : features;
+    if (!facts.containsKey(key)) {
+      keyChars += key.length();
+      if (features.size() + featureLists.size() >= MAX_KEYS || keyChars > MAX_KEY_CHARS) {
+        throw InferErrors.tooManyKeys();
+      }
+    }
+    return facts.computeIfAbsent(key, unused -> new KeyFacts(file));
+  }
+
+  void fail(TensorException cause) {
+    failure = cause;
+  }
+
+  /** Adds what was seen in later files, or throws what stopped their survey. */
+  void merge(Survey later) {
+    if (later.failure != null) {
+      throw later.failure;
+    }
+    later.layouts.forEach(layouts::putIfAbsent);
+    later.features.forEach((key, seen) -> facts(false, key, seen.file()).merge(key, seen));
+    later.featureLists.forEach((key, seen) -> facts(true, key, seen.file()).merge(key, seen));
+    foreignFile = foreignFile != null ? foreignFile : later.foreignFile;
+  }
+}

@@ -1,0 +1,2 @@
+/** Finds the schema of a set of files: embedded in them, or inferred from their records. */
+package io.sparktensor.internal.infer;

@@ -1,0 +1,105 @@
+package io.sparktensor.internal.io;
+
+import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.tfrecord.ByteSource;
+import io.sparktensor.internal.tfrecord.RecordFile;
+import io.sparktensor.internal.tfrecord.SeekableFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.jspecify.annotations.Nullable;
+
+/** An open file on any Hadoop file system. */
+public final class HadoopFile implements SeekableFile {
+  private final Path path;
+  private final long length;
+  private final Configuration configuration;
+  private final boolean verifyChecksums;
+  private final int maxRecordBytes;
+  private final FSDataInputStream in;
+
+  /** Opens the file. A length of 0 or less is looked up. */
+  public HadoopFile(Path path, long length, Configuration configuration, TfRecordOptions options)
+      throws IOException {
+    this.path = path;
+    this.configuration = configuration;
+    this.maxRecordBytes = options.maxRecordBytes();
+    this.verifyChecksums =
+        Objects.requireNonNullElseGet(
+            options.verifyChecksums(),
+            () -> configuration.getBoolean("tensorflow.read.crc32check", true));
+    FileSystem files = path.getFileSystem(configuration);
+    // Records have checksums of their own. Hadoop's .crc side file would refuse a whole block for
+    // one damaged record, before any read mode could have a say.
+    if (files instanceof ChecksumFileSystem checked) {
+      files = checked.getRawFileSystem();
+    }
+    this.length = length > 0 ? length : files.getFileStatus(path).getLen();
+    this.in = files.open(path);
+  }
+
+  /** The file as records. It is still this object that must be closed. */
+  public RecordFile records() {
+    return new RecordFile(this, maxRecordBytes, verifyChecksums);
+  }
+
+  @Override
+  public String name() {
+    return path.toString();
+  }
+
+  @Override
+  public long length() {
+    return length;
+  }
+
+  @Override
+  public int read(byte[] into, int at, int count) {
+    try {
+      return in.read(into, at, count);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void seek(long position) {
+    try {
+      if (in.getPos() != position) {
+        in.seek(position);
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public @Nullable ByteSource decompressBySuffix() {
+    CompressionCodec codec = new CompressionCodecFactory(configuration).getCodec(path);
+    if (codec == null) {
+      return null;
+    }
+    seek(0);
+    return new CodecSource(codec, this);
+  }
+
+  @Override
+  public void close() {
+    try {
+      in.close();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private UncheckedIOException failure(IOException cause) {
+    return new UncheckedIOException("Cannot read " + path + ": " + cause.getMessage(), cause);
+  }
+}

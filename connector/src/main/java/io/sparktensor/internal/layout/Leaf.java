@@ -1,0 +1,101 @@
+package io.sparktensor.internal.layout;
+
+import io.sparktensor.internal.columns.SparkTypes;
+import io.sparktensor.internal.example.Kind;
+import io.sparktensor.tensor.DType;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.jspecify.annotations.Nullable;
+
+/** One leaf of a layout: where its values are in a row, and how they lie in a record. */
+public record Leaf(LeafPath path, LeafOptions options, RecordType recordType)
+    implements Serializable {
+
+  public String key() {
+    return path.key();
+  }
+
+  /** The levels of arrays that come back: the path's, unless a declared shape regroups them. */
+  public int depth() {
+    List<Integer> shape = shape();
+    return shape != null && path.depth() > 1 ? Math.max(1, shape.size()) : path.depth();
+  }
+
+  public Form form() {
+    boolean shaped = shape() != null;
+    if (path.element() instanceof NullType) {
+      return Form.LIST;
+    } else if (recordType == RecordType.BATCH) {
+      return shaped || path.depth() == 0 ? Form.DENSE_TENSOR : Form.RAGGED_TENSOR;
+    } else if (options.encoding().makesTensor()) {
+      return options.encoding() == Encoding.TENSOR ? Form.DENSE_TENSOR : Form.RAGGED_TENSOR;
+    } else if (options.encoding() == Encoding.SEQUENCE) {
+      return Form.STEPS;
+    } else if (shaped || path.depth() < 2) {
+      return Form.LIST;
+    }
+    boolean steps = path.depth() == 2 && recordType == RecordType.SEQUENCE_EXAMPLE;
+    return steps ? Form.STEPS : Form.ROW_LENGTHS;
+  }
+
+  /** The dtype of the tensor that a tensor {@link #form} makes. */
+  public DType dtype() {
+    if (options.dtype() != null && options.encoding() != Encoding.SERIALIZED) {
+      return options.dtype();
+    }
+    boolean wholeInBatch = recordType == RecordType.BATCH && path.scalar() == Scalar.WHOLE_DECIMAL;
+    return wholeInBatch
+        ? DType.INT64
+        : Objects.requireNonNull(SparkTypes.defaultDType(path.element()));
+  }
+
+  /** The ragged rank of a {@link Form#RAGGED_TENSOR}. */
+  public int raggedRank() {
+    return options.raggedRank() != null ? options.raggedRank() : maxRaggedRank();
+  }
+
+  int maxRaggedRank() {
+    return recordType == RecordType.BATCH ? path.depth() : path.depth() - 1;
+  }
+
+  /** The declared shape of the leaf's own values. That of {@code serialized} is its tensors'. */
+  public @Nullable List<Integer> shape() {
+    return options.encoding() == Encoding.SERIALIZED ? null : options.shape();
+  }
+
+  /** Whether values are rounded to float32 although no option asked for it. */
+  public boolean isRounded() {
+    return !form().isTensor()
+        && path.scalar().kind() == Kind.FLOAT
+        && path.scalar() != Scalar.FLOAT;
+  }
+
+  /** The type that the values come back as: their own, unless they were rounded. */
+  public DataType readType() {
+    if (!form().isTensor()) {
+      return isRounded() ? DataTypes.FloatType : path.element();
+    }
+    boolean real = path.scalar().kind() == Kind.FLOAT || path.scalar() == Scalar.WHOLE_DECIMAL;
+    return switch (dtype()) {
+      case FLOAT64 -> real ? path.element() : DataTypes.DoubleType;
+      case FLOAT16, BFLOAT16, FLOAT32, COMPLEX64, COMPLEX128 -> SparkTypes.holding(dtype());
+      default -> path.element();
+    };
+  }
+
+  /** Every key that the leaf may write. The first is there whenever the leaf is not null. */
+  public List<String> keys() {
+    if (form() != Form.ROW_LENGTHS) {
+      return recordType == RecordType.BATCH ? List.of(key(), Keys.valid(key())) : List.of(key());
+    }
+    Stream<String> lengths =
+        IntStream.range(0, path.depth() - 1).mapToObj(level -> Keys.rowLengths(key(), level));
+    return Stream.concat(Stream.of(Keys.flatValues(key())), lengths).toList();
+  }
+}

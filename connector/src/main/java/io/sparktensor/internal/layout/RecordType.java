@@ -1,0 +1,23 @@
+package io.sparktensor.internal.layout;
+
+/** What one record holds. */
+public enum RecordType {
+  EXAMPLE("Example"),
+  SEQUENCE_EXAMPLE("SequenceExample"),
+  /** An {@code Example} of many rows, with one tensor for each leaf. */
+  BATCH("Batch"),
+  /** The bytes of one binary column. */
+  BYTE_ARRAY("ByteArray");
+
+  private final String label;
+
+  RecordType(String label) {
+    this.label = label;
+  }
+
+  /** The name in options and in files. */
+  @Override
+  public String toString() {
+    return label;
+  }
+}

@@ -1,0 +1,162 @@
+package io.sparktensor.internal.source;
+
+import io.sparktensor.internal.decode.ReadRequest;
+import io.sparktensor.internal.decode.RecordDecoder;
+import io.sparktensor.internal.io.FirstRecord;
+import io.sparktensor.internal.io.HadoopFile;
+import io.sparktensor.internal.io.RecordScan;
+import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.tfrecord.RecordFile;
+import io.sparktensor.internal.tfrecord.RecordReader;
+import io.sparktensor.tensor.TensorException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.vectorized.ColumnVectorUtils;
+import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.collection.AbstractIterator;
+
+/** The rows of one part of a file, as columnar batches. It frees its memory at the end. */
+final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Closeable {
+  /** A batch also ends at this size, so that wide rows stay in the cache, and in memory. */
+  private static final int BATCH_BYTES = 1 << 20;
+
+  /** Null once closed, so that a task with many files keeps nothing of those it has read. */
+  private @Nullable Open open;
+
+  private boolean ready;
+
+  /**
+   * Held back until the rows before it are delivered, for {@code ignoreCorruptFiles} keeps those.
+   */
+  private @Nullable TensorException failure;
+
+  private record Open(
+      HadoopFile file, RecordScan scan, RecordDecoder decoder, ColumnarBatch batch, int maxRows) {}
+
+  BatchIterator(
+      PartitionedFile part, Configuration hadoop, ReadRequest request, StructType partitionSchema)
+      throws IOException {
+    TfRecordOptions options = request.options();
+    HadoopFile file = new HadoopFile(part.toPath(), part.fileSize(), hadoop, options);
+    RecordDecoder decoder = new RecordDecoder(request);
+    try {
+      RecordFile records = file.records();
+      if (part.start() > 0
+          && records.isSplittable()
+          && options.recordType() != RecordType.BYTE_ARRAY) {
+        useLayout(decoder, FirstRecord.layoutOf(records, options.mode()), file.name());
+      }
+      ColumnarBatch batch = batchOf(decoder, partitionSchema, part.partitionValues());
+      RecordReader reader = records.read(part.start(), part.start() + part.length());
+      RecordScan scan = new RecordScan(file.name(), reader, options.mode(), new Into(decoder));
+      open = new Open(file, scan, decoder, batch, options.batchSize());
+    } finally {
+      if (open == null) {
+        decoder.close();
+        file.close();
+      }
+    }
+  }
+
+  private static void useLayout(RecordDecoder decoder, @Nullable String json, String file) {
+    try {
+      decoder.useLayout(json);
+    } catch (TensorException e) {
+      throw RecordScan.locate(file, 0, e.getMessage());
+    }
+  }
+
+  private static ColumnarBatch batchOf(
+      RecordDecoder decoder, StructType partitionSchema, InternalRow partitionValues) {
+    List<ColumnVector> vectors = new ArrayList<>(decoder.columns());
+    StructField[] fields = partitionSchema.fields();
+    for (int i = 0; i < fields.length; i++) {
+      ConstantColumnVector constant = new ConstantColumnVector(0, fields[i].dataType());
+      ColumnVectorUtils.populate(constant, partitionValues, i);
+      vectors.add(constant);
+    }
+    return new ColumnarBatch(vectors.toArray(ColumnVector[]::new));
+  }
+
+  @Override
+  public boolean hasNext() {
+    if (!ready && open != null && failure == null) {
+      ready = load(open);
+    }
+    if (!ready) {
+      close();
+      if (failure != null) {
+        throw failure;
+      }
+    }
+    return ready;
+  }
+
+  private boolean load(Open from) {
+    RecordDecoder decoder = from.decoder();
+    decoder.clear();
+    try {
+      boolean more = true;
+      while (more
+          && decoder.rows() < from.maxRows()
+          && (decoder.rows() == 0 || decoder.byteSize() < BATCH_BYTES)) {
+        more = from.scan().step();
+      }
+    } catch (TensorException e) {
+      failure = e;
+    }
+    from.batch().setNumRows(decoder.rows());
+    return decoder.rows() > 0;
+  }
+
+  @Override
+  public ColumnarBatch next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    ready = false;
+    return Objects.requireNonNull(open).batch();
+  }
+
+  @Override
+  public void close() {
+    Open closing = open;
+    open = null;
+    ready = false;
+    if (closing != null) {
+      closing.decoder().close();
+      closing.scan().close();
+      closing.file().close();
+    }
+  }
+
+  private record Into(RecordDecoder decoder) implements RecordScan.Consumer {
+    @Override
+    public void record(byte[] bytes, int start, int end) {
+      decoder.add(bytes, start, end);
+    }
+
+    @Override
+    public void malformed(byte[] bytes, int start, int end) {
+      decoder.addMalformed(bytes, start, end);
+    }
+
+    @Override
+    public void salvaged(@Nullable String layoutJson) {
+      decoder.useLayout(layoutJson);
+    }
+  }
+}

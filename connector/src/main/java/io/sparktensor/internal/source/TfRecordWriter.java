@@ -1,0 +1,75 @@
+package io.sparktensor.internal.source;
+
+import io.sparktensor.internal.encode.RecordEncoder;
+import io.sparktensor.internal.tfrecord.RecordSink;
+import java.io.IOException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes one file. Spark closes it whether the task succeeds or fails. */
+final class TfRecordWriter extends OutputWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(TfRecordWriter.class);
+
+  private final String path;
+  private final RecordEncoder encoder;
+  private final RecordSink sink;
+
+  /** Set while a row is being written, so it stays set if that throws. */
+  private boolean failed;
+
+  private boolean closed;
+
+  /** Takes over the encoder and the sink. */
+  TfRecordWriter(String path, RecordEncoder encoder, RecordSink sink) {
+    this.path = path;
+    this.encoder = encoder;
+    this.sink = sink;
+  }
+
+  @Override
+  public String path() {
+    return path;
+  }
+
+  @Override
+  public void write(InternalRow row) {
+    failed = true;
+    if (encoder.add(row)) {
+      try {
+        flush();
+      } catch (IOException e) {
+        throw Unchecked.rethrow(e);
+      }
+    }
+    failed = false;
+  }
+
+  private void flush() throws IOException {
+    int length = encoder.encode();
+    if (length > 0) {
+      sink.write(encoder.buffer(), length);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try (encoder;
+        sink) {
+      if (!failed) {
+        flush();
+        sink.finish();
+      }
+    } catch (IOException e) {
+      if (!failed) {
+        throw Unchecked.rethrow(e);
+      }
+      LOG.warn("Could not close {} after its write failed", path, e); // The first error matters.
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.sparktensor.internal.source;
+
+import io.sparktensor.internal.encode.RecordEncoder;
+import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.LayoutErrors;
+import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.tfrecord.Compression;
+import io.sparktensor.internal.tfrecord.RecordSink;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.util.ReflectionUtils;
+import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A write, planned and checked on the driver; in a task it opens the files. */
+final class WriterFactory extends OutputWriterFactory {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(WriterFactory.class);
+
+  private final TfRecordOptions options;
+  private final Layout layout;
+  private final long maxTensorBytes;
+  private final String extension;
+
+  WriterFactory(
+      StructType schema, Map<String, String> given, long maxTensorBytes, Configuration hadoop) {
+    this.options = TfRecordOptions.parse(given);
+    this.layout = Layout.forWriting(schema, options);
+    this.maxTensorBytes = maxTensorBytes;
+    this.extension =
+        switch (options.compression()) {
+          case NONE -> ".tfrecord";
+          case GZIP -> ".tfrecord.gz";
+          case ZLIB -> ".tfrecord.deflate";
+          case OTHER -> ".tfrecord" + codec(hadoop).getDefaultExtension();
+        };
+  }
+
+  /** Logs what the user may not expect of this write. */
+  void warn() {
+    List<String> rounded = layout.leaves().stream().filter(Leaf::isRounded).map(Leaf::key).toList();
+    if (!rounded.isEmpty()) {
+      LOG.warn(
+          "Columns {} are rounded to float32, the only floats that a feature has. Set encoding.<column>=tensor to keep one exact.",
+          rounded);
+    }
+    if (options.compression() == Compression.OTHER) {
+      LOG.warn(
+          "TensorFlow cannot read files compressed with {}; it reads gzip and zlib.",
+          options.codecClass());
+    }
+  }
+
+  @Override
+  public String getFileExtension(TaskAttemptContext context) {
+    return extension;
+  }
+
+  @Override
+  public OutputWriter newInstance(String path, StructType schema, TaskAttemptContext context) {
+    RecordEncoder encoder =
+        new RecordEncoder(layout, options, options.embedSchema(), maxTensorBytes);
+    try {
+      return new TfRecordWriter(path, encoder, open(new Path(path), context.getConfiguration()));
+    } catch (IOException | RuntimeException e) {
+      encoder.close();
+      throw Unchecked.rethrow(e);
+    }
+  }
+
+  private RecordSink open(Path path, Configuration hadoop) throws IOException {
+    OutputStream out = path.getFileSystem(hadoop).create(path, false);
+    return switch (options.compression()) {
+      case NONE -> RecordSink.plain(out);
+      case GZIP -> RecordSink.gzip(out, options.compressionLevel());
+      case ZLIB -> RecordSink.zlib(out, options.compressionLevel());
+      case OTHER -> RecordSink.plain(codec(hadoop).createOutputStream(out));
+    };
+  }
+
+  private CompressionCodec codec(Configuration hadoop) {
+    String name = Objects.requireNonNull(options.codecClass());
+    Class<?> found = hadoop.getClassByNameOrNull(name);
+    if (found == null || !CompressionCodec.class.isAssignableFrom(found)) {
+      throw LayoutErrors.badCompression(name);
+    }
+    return ReflectionUtils.newInstance(found.asSubclass(CompressionCodec.class), hadoop);
+  }
+}

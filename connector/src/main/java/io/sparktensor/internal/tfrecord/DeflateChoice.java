@@ -1,0 +1,66 @@
+package io.sparktensor.internal.tfrecord;
+
+import java.util.zip.Deflater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses how to deflate a gzip member, from a sample of it. Searching for matches is most of the
+ * cost of gzip, and gains nothing on floats or on bytes that are already compressed.
+ */
+final class DeflateChoice implements AutoCloseable {
+  private static final int SLICES = 4;
+  private static final int SLICE_BYTES = 8 << 10;
+  private static final int SEARCH_LEVEL = 4;
+
+  /** A faster method wins if its result is at most this much larger. */
+  private static final double TOLERANCE = 1.03;
+
+  private final Deflater searching;
+  private final @Nullable Integer fixedLevel;
+  private final Deflater huffmanOnly = new Deflater(Deflater.BEST_SPEED, true);
+  private final Deflater storing = new Deflater(Deflater.NO_COMPRESSION, true);
+  private final byte[] sample = new byte[SLICES * SLICE_BYTES];
+  private final byte[] discarded = new byte[SLICE_BYTES];
+
+  DeflateChoice(@Nullable Integer fixedLevel) {
+    this.fixedLevel = fixedLevel;
+    searching = new Deflater(fixedLevel == null ? SEARCH_LEVEL : fixedLevel, true);
+    huffmanOnly.setStrategy(Deflater.HUFFMAN_ONLY);
+  }
+
+  /** A reset deflater for a member that begins with these bytes. */
+  Deflater deflaterFor(byte[] bytes, int length) {
+    Deflater chosen =
+        fixedLevel != null || length < sample.length ? searching : pick(bytes, length);
+    chosen.reset();
+    return chosen;
+  }
+
+  private Deflater pick(byte[] bytes, int length) {
+    for (int i = 0; i < SLICES; i++) {
+      System.arraycopy(bytes, length / SLICES * i, sample, SLICE_BYTES * i, SLICE_BYTES);
+    }
+    double acceptable = TOLERANCE * sampleSize(searching);
+    if (sample.length <= acceptable) {
+      return storing;
+    }
+    return sampleSize(huffmanOnly) <= acceptable ? huffmanOnly : searching;
+  }
+
+  private long sampleSize(Deflater deflater) {
+    deflater.reset();
+    deflater.setInput(sample);
+    deflater.finish();
+    while (!deflater.finished()) {
+      deflater.deflate(discarded);
+    }
+    return deflater.getBytesWritten();
+  }
+
+  @Override
+  public void close() {
+    searching.end();
+    huffmanOnly.end();
+    storing.end();
+  }
+}
