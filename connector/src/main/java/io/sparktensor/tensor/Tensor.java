@@ -34,9 +34,7 @@ public final class Tensor implements TensorValue {
   /** Trusts that the data is little-endian, starts at 0 and has the size that the rest implies. */
   Tensor(
       DType dtype, Shape shape, ByteBuffer data, int @Nullable [] offsets, @Nullable Lease lease) {
-    if (dtype == DType.RESOURCE && shape.rank() > 0) {
-      throw TensorErrors.notScalar("A resource", shape);
-    }
+
     this.dtype = dtype;
     this.shape = shape;
     this.data = data;

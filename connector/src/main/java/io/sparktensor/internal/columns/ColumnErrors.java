@@ -151,6 +151,11 @@ public final class ColumnErrors {
         type.sql() + " does not hold the value " + value + " exactly. " + readAs(dtype));
   }
 
+  static TensorException resourceIsScalar() {
+    return new TensorException(
+        "A resource can be read only if it is a scalar, and only as BINARY.");
+  }
+
   static TensorException notUtf8(int index) {
     return new TensorException("Element " + index + " is not UTF-8 text. " + readAs(DType.STRING));
   }

@@ -54,6 +54,9 @@ public final class TensorDecoder implements Serializable {
     if (depth == 0 && value instanceof Tensor scalar && scalar.shape().rank() == 0) {
       return toArray(rows(scalar.reshape(1), 1, new ByteBudget(maxBytes))).get(0, type);
     }
+    if (value.dtype() == DType.RESOURCE) {
+      throw ColumnErrors.resourceIsScalar();
+    }
     return toArray(layOut(value, depth, new ByteBudget(maxBytes), null));
   }
 
