@@ -1,0 +1,181 @@
+package io.sparktensor.fuzz;
+
+import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.decode.ReadRequest;
+import io.sparktensor.internal.decode.ReadSettings;
+import io.sparktensor.internal.decode.RecordDecoder;
+import io.sparktensor.internal.encode.RecordEncoder;
+import io.sparktensor.internal.example.EmbeddedSchema;
+import io.sparktensor.internal.infer.LocalInference;
+import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.tfrecord.Framing;
+import io.sparktensor.internal.tfrecord.RecordFile;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.ml.linalg.VectorUDT;
+import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * A layout, and the means to write and read records of it. Between them, samples use every form.
+ */
+final class Sample {
+  static final int ROWS_IN_BATCH = 3;
+
+  private static final long MAX_TENSOR_BYTES = 1 << 16;
+  private static final StructType SCALARS =
+      StructType.fromDDL(
+          "b BOOLEAN, i INT, f FLOAT, d DECIMAL(9,2), w DECIMAL(9,0), s STRING, x BINARY");
+  private static final StructType ARRAYS =
+      StructType.fromDDL("a ARRAY<BIGINT>, n ARRAY<ARRAY<FLOAT>>, t ARRAY<ARRAY<ARRAY<STRING>>>");
+  private static final StructType NESTED =
+      StructType.fromDDL(
+          "s STRUCT<i: INT, t: STRUCT<f: FLOAT>>, m MAP<STRING, ARRAY<INT>>, e ARRAY<STRUCT<i: INT, s: STRING>>");
+  private static final StructType VECTORS = new StructType().add("v", new VectorUDT());
+
+  static final List<Sample> ALL =
+      List.of(
+          new Sample(SCALARS, Map.of()),
+          new Sample(ARRAYS, Map.of()),
+          new Sample(NESTED, Map.of()),
+          new Sample(VECTORS, Map.of()),
+          new Sample(VECTORS, Map.of("encoding", "sparse")),
+          new Sample(ARRAYS, Map.of("shape.a", "2", "shape.n", "2,2")),
+          new Sample(SCALARS, Map.of("encoding", "tensor", "dtype.f", "float16")),
+          new Sample(ARRAYS, Map.of("encoding", "tensor", "encoding.t", "ragged")),
+          new Sample(NESTED, Map.of("encoding", "tensor")),
+          new Sample(ARRAYS, Map.of("recordType", "SequenceExample", "encoding.a", "sequence")),
+          new Sample(NESTED, Map.of("recordType", "SequenceExample")),
+          new Sample(SCALARS, Map.of("recordType", "Batch")),
+          new Sample(ARRAYS, Map.of("recordType", "Batch", "shape.n", "2,2")),
+          new Sample(NESTED, Map.of("recordType", "Batch")),
+          new Sample(VECTORS, Map.of("recordType", "Batch")));
+
+  final StructType schema;
+  final String layoutJson;
+  final ReadSettings settings;
+
+  /** The rows that a record claims in its embedded schema. */
+  final int rows;
+
+  private final Layout layout;
+
+  private Sample(StructType schema, Map<String, String> given) {
+    TfRecordOptions options = TfRecordOptions.parse(given);
+    this.schema = schema;
+    this.settings = new ReadSettings(options, null, false, false, false, MAX_TENSOR_BYTES);
+    this.layout = Layout.forWriting(schema, options);
+    this.layoutJson = layout.toJson();
+    this.rows = layout.recordType() == RecordType.BATCH ? ROWS_IN_BATCH : 0;
+  }
+
+  /** A valid record with no embedded schema. A {@code Batch} has a row of nulls. */
+  byte[] record() {
+    try (RecordEncoder encoder =
+        new RecordEncoder(layout, settings.options(), false, MAX_TENSOR_BYTES)) {
+      encoder.add((InternalRow) valueOf(schema, 1));
+      if (rows > 0) {
+        encoder.add(new GenericInternalRow(schema.size()));
+        encoder.add((InternalRow) valueOf(schema, 2));
+      }
+      int end = encoder.encode() - Framing.OVERHEAD + Framing.HEADER;
+      return Arrays.copyOfRange(encoder.buffer(), Framing.HEADER, end);
+    }
+  }
+
+  /** The record with an embedded schema whose checksums hold. */
+  static byte[] embed(String layoutJson, int rows, byte[] record) {
+    byte[] field = new EmbeddedSchema(layoutJson, rows).toField();
+    byte[] whole = ByteBuffer.allocate(field.length + record.length).put(field).put(record).array();
+    EmbeddedSchema.seal(whole, field.length, whole.length);
+    return whole;
+  }
+
+  /** Infers the schema of a file of one record, and reads the record with it. */
+  static void inferAndRead(byte[] record, ReadSettings settings) {
+    byte[] file = ByteArrayFile.framed(List.of(record));
+    RecordFile records = new ByteArrayFile(file, file.length).records(true);
+    read(record, LocalInference.schemaOf(records, settings), settings);
+  }
+
+  /** Decodes a record twice into one batch, and then has Spark visit every value. */
+  static void read(byte[] record, StructType wanted, ReadSettings settings) {
+    try (RecordDecoder decoder = new RecordDecoder(new ReadRequest(wanted, wanted, settings))) {
+      for (int i = 0; i < 2; i++) {
+        if (!FuzzTarget.succeeds(() -> decoder.add(record, 0, record.length))) {
+          decoder.addMalformed(record, 0, record.length);
+        }
+      }
+      for (Column column : decoder.columns()) {
+        FuzzTarget.check(column.size() == decoder.rows(), "every column has every row");
+      }
+      ColumnVector[] columns = decoder.columns().toArray(ColumnVector[]::new);
+      UnsafeProjection copy = projectionOf(wanted);
+      new ColumnarBatch(columns, decoder.rows()).rowIterator().forEachRemaining(copy::apply);
+    }
+  }
+
+  /** Interpreted, since generating code for each fuzzed schema would take all the time. */
+  private static UnsafeProjection projectionOf(StructType schema) {
+    List<Expression> columns = new ArrayList<>();
+    for (StructField field : schema.fields()) {
+      columns.add(new BoundReference(columns.size(), field.dataType(), true));
+    }
+    return InterpretedUnsafeProjection.createProjection(SparkCompat.seq(columns));
+  }
+
+  /** A Catalyst value that depends on {@code n}, with two elements in each array. */
+  static Object valueOf(DataType type, int n) {
+    if (type instanceof StructType struct) {
+      return new GenericInternalRow(
+          Stream.of(struct.fields()).map(field -> valueOf(field.dataType(), n)).toArray());
+    } else if (type instanceof ArrayType array) {
+      return pairOf(array.elementType(), n);
+    } else if (type instanceof MapType map) {
+      return new ArrayBasedMapData(pairOf(map.keyType(), n), pairOf(map.valueType(), n));
+    } else if (type instanceof DecimalType decimal) {
+      return Decimal.apply(n, decimal.precision(), decimal.scale());
+    } else if (type instanceof VectorUDT vector) {
+      return vector.serialize(Vectors.sparse(3, new int[] {1}, new double[] {n}));
+    }
+    return switch (type.typeName()) {
+      case "boolean" -> n % 2 == 0;
+      case "integer" -> n;
+      case "long" -> -300L * n;
+      case "float" -> n / 4f;
+      case "double" -> n / 4d;
+      case "string" -> UTF8String.fromString("s" + n);
+      case "binary" -> new byte[] {(byte) -n};
+      default -> throw new IllegalArgumentException(type.sql());
+    };
+  }
+
+  private static ArrayData pairOf(DataType type, int n) {
+    return new GenericArrayData(new Object[] {valueOf(type, n), valueOf(type, n + 1)});
+  }
+}

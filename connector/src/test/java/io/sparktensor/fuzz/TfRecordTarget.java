@@ -1,0 +1,155 @@
+package io.sparktensor.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sparktensor.internal.io.RecordScan;
+import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.tfrecord.Framing;
+import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.sparktensor.internal.tfrecord.RecordFile;
+import io.sparktensor.internal.tfrecord.RecordReader;
+import io.sparktensor.internal.tfrecord.RecordSink;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * The TFRecord reader: plain, gzip and zlib; strict, lenient and split.
+ *
+ * <p>The choices are how the content becomes a file, how it is read, and the size of a split.
+ */
+final class TfRecordTarget implements FuzzTarget {
+  /** All but the first let a mutation past a checksum that would have caught it. */
+  private enum Packing {
+    AS_IT_IS,
+    RESEALED,
+    RESEALED_IN_GZIP,
+    RESEALED_IN_ZLIB,
+    IN_GZIP
+  }
+
+  private static final int NO_CHECKSUMS = 1;
+  private static final int SHORT_READS = 2;
+
+  @Override
+  public List<Input> seeds() {
+    byte[] inner = ByteArrayFile.framed(List.of("inner".getBytes(UTF_8)));
+    byte[] plain =
+        ByteArrayFile.framed(List.of("first".getBytes(UTF_8), new byte[0], new byte[40]));
+    byte[] nested = ByteArrayFile.framed(List.of(inner, gzip(inner), inner));
+    ByteArrayOutputStream joined = new ByteArrayOutputStream();
+    joined.writeBytes(gzip(plain));
+    joined.writeBytes(gzip(nested));
+    List<Input> seeds = new ArrayList<>();
+    for (Packing packing : Packing.values()) {
+      seeds.add(new Input(packing.ordinal(), 0, 20, plain));
+      seeds.add(new Input(packing.ordinal(), SHORT_READS, 7, nested));
+    }
+    for (byte[] file :
+        List.of(gzip(plain), zlib(plain), foreignGzip(plain), joined.toByteArray())) {
+      seeds.add(new Input(Packing.AS_IT_IS.ordinal(), NO_CHECKSUMS, 30, file));
+    }
+    return seeds;
+  }
+
+  @Override
+  public void run(Input input) {
+    byte[] file =
+        switch (FuzzTarget.pick(List.of(Packing.values()), input.first())) {
+          case AS_IT_IS -> input.content();
+          case RESEALED -> resealed(input.content());
+          case RESEALED_IN_GZIP -> gzip(resealed(input.content()));
+          case RESEALED_IN_ZLIB -> zlib(resealed(input.content()));
+          case IN_GZIP -> gzip(input.content());
+        };
+    int splitSize = Math.max(input.third() + 1, file.length / 8);
+    int flags = input.second();
+
+    List<ByteBuffer> lenient = new ArrayList<>();
+    read(file, flags, ReadMode.PERMISSIVE, file.length, lenient);
+    List<ByteBuffer> whole = new ArrayList<>();
+    boolean intact =
+        FuzzTarget.succeeds(() -> read(file, flags, ReadMode.FAILFAST, file.length, whole));
+    FuzzTarget.check(
+        !intact || lenient.equals(whole), "a lenient read of a good file loses nothing");
+
+    List<ByteBuffer> split = new ArrayList<>();
+    read(file, flags, ReadMode.FAILFAST, splitSize, split);
+    FuzzTarget.check(!intact || split.equals(whole), "splits give every record once, or fail");
+  }
+
+  private static void read(
+      byte[] file, int flags, ReadMode mode, int splitSize, List<ByteBuffer> into) {
+    RecordScan.Consumer collector =
+        new RecordScan.Consumer() {
+          @Override
+          public void record(byte[] bytes, int start, int end) {
+            Objects.checkFromToIndex(start, end, bytes.length);
+            into.add(ByteBuffer.wrap(Arrays.copyOfRange(bytes, start, end)));
+          }
+
+          @Override
+          public void salvaged(String layoutJson) {}
+        };
+    int maxRead = (flags & SHORT_READS) == 0 ? Integer.MAX_VALUE : 5;
+    for (int start = 0; start < file.length; start += splitSize) {
+      RecordFile records = new ByteArrayFile(file, maxRead).records((flags & NO_CHECKSUMS) == 0);
+      RecordReader reader = records.read(start, Math.min(start + splitSize, file.length));
+      try (RecordScan scan = new RecordScan(records.name(), reader, mode, collector)) {
+        while (scan.step()) {}
+      }
+    }
+  }
+
+  /** Corrects the checksums of the frames, as far as their lengths form a chain. */
+  private static byte[] resealed(byte[] content) {
+    byte[] file = content.clone();
+    int at = 0;
+    while (file.length - at >= Framing.OVERHEAD) {
+      long length = LittleEndian.getLong(file, at);
+      if (length < 0 || length > file.length - at - Framing.OVERHEAD) {
+        break;
+      }
+      new Framing().seal(file, at, (int) length);
+      at += (int) length + Framing.OVERHEAD;
+    }
+    return file;
+  }
+
+  private static byte[] gzip(byte[] content) {
+    return compressed(content, out -> RecordSink.gzip(out, 1));
+  }
+
+  private static byte[] zlib(byte[] content) {
+    return compressed(content, out -> RecordSink.zlib(out, 1));
+  }
+
+  private static byte[] compressed(byte[] content, Function<OutputStream, RecordSink> codec) {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (RecordSink sink = codec.apply(file)) {
+      sink.write(content, content.length);
+      sink.finish();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return file.toByteArray();
+  }
+
+  private static byte[] foreignGzip(byte[] content) {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(file)) {
+      out.write(content);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return file.toByteArray();
+  }
+}
