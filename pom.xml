@@ -185,6 +185,13 @@
   </build>
 
   <profiles>
+    <!-- TensorFlow's GPU build, so that the device tests find a GPU and are not skipped. -->
+    <profile>
+      <id>gpu</id>
+      <properties>
+        <tensorflow.platform>linux-x86_64-gpu</tensorflow.platform>
+      </properties>
+    </profile>
     <!-- Formatting and Error Prone on all code, NullAway on the source. -->
     <profile>
       <id>lint</id>

@@ -1,5 +1,6 @@
 package io.sparktensor;
 
+import io.sparktensor.internal.operator.TensorBatchRule;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -7,8 +8,8 @@ import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /**
- * Adds the tensor functions to every session. Set {@code
- * spark.sql.extensions=io.sparktensor.TensorExtensions}.
+ * Adds the tensor functions, and the operator that runs them by the batch, to every session. Set
+ * {@code spark.sql.extensions=io.sparktensor.TensorExtensions}.
  */
 public final class TensorExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   /** Creates the extension; Spark calls this. */
@@ -18,6 +19,7 @@ public final class TensorExtensions extends AbstractFunction1<SparkSessionExtens
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     SparkCompat.checkVersion();
     FunctionTable.injectInto(extensions);
+    TensorBatchRule.injectInto(extensions);
     return BoxedUnit.UNIT;
   }
 }

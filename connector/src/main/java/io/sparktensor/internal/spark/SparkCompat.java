@@ -9,6 +9,7 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -68,6 +69,16 @@ public final class SparkCompat {
     return JavaConverters.asScalaBuffer(elements).toList();
   }
 
+  /** Returns an immutable Scala map. */
+  @SuppressWarnings("unchecked")
+  public static <K, V> scala.collection.immutable.Map<K, V> map(Map<K, V> entries) {
+    Object map = scala.collection.immutable.Map$.MODULE$.empty();
+    for (Map.Entry<K, V> entry : entries.entrySet()) {
+      map = invoke(map, "updated", entry.getKey(), entry.getValue());
+    }
+    return (scala.collection.immutable.Map<K, V>) map;
+  }
+
   /** Returns a copy of a Scala sequence, such as the result of {@link #invoke}. */
   @SuppressWarnings("unchecked")
   public static <T> List<T> list(Object seq) {
@@ -121,8 +132,9 @@ public final class SparkCompat {
     }
   }
 
+  /** Throws any failure unchanged, as Scala does, whether or not Java takes it for checked. */
   @SuppressWarnings("unchecked")
-  private static <E extends Throwable> RuntimeException rethrow(Throwable failure) throws E {
+  public static <E extends Throwable> RuntimeException rethrow(Throwable failure) throws E {
     throw (E) failure;
   }
 }

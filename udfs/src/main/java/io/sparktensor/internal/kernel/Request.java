@@ -1,6 +1,7 @@
 package io.sparktensor.internal.kernel;
 
 import io.sparktensor.internal.wire.ByteBudget;
+import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 
@@ -14,6 +15,19 @@ public sealed interface Request {
 
   /** Returns the shape of the result, which is fully known. */
   Shape shape();
+
+  /** Returns what another request must share with this one to run in the same call. */
+  default Group group() {
+    return new Group(getClass(), input().dtype(), shape());
+  }
+
+  /** Returns the size of the result, as {@link Tensor#byteSize} counts it. */
+  default long resultBytes() {
+    return input().byteSize() * (this instanceof Fill ? shape().numElements() : 1);
+  }
+
+  /** A kernel, and the dtype and shape of its results. */
+  record Group(Class<? extends Request> kernel, DType dtype, Shape shape) {}
 
   /** Repeats a scalar. */
   record Fill(Tensor input, Shape shape) implements Request {}

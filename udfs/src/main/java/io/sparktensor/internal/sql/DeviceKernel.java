@@ -1,9 +1,10 @@
 package io.sparktensor.internal.sql;
 
-import io.sparktensor.internal.kernel.Device;
+import io.sparktensor.internal.device.DeviceSetting;
 import io.sparktensor.internal.kernel.Request;
 import io.sparktensor.tensor.Tensor;
 import java.io.Serializable;
+import java.util.List;
 
 /** A kernel in two steps, so that any device can do the second: check a request, then run it. */
 public final class DeviceKernel implements Kernel {
@@ -16,10 +17,16 @@ public final class DeviceKernel implements Kernel {
 
   private final Codec codec;
   private final Checker checker;
+  private final DeviceSetting setting = DeviceSetting.current();
 
   DeviceKernel(Codec codec, Checker checker) {
     this.codec = codec;
     this.checker = checker;
+  }
+
+  /** Returns where the call runs, as it was set when the query was analyzed. */
+  public DeviceSetting setting() {
+    return setting;
   }
 
   /** Returns the checked request for one row's arguments, or throws a TensorException. */
@@ -34,6 +41,9 @@ public final class DeviceKernel implements Kernel {
 
   @Override
   public Object call(Object[] arguments) {
-    return encode(Device.JVM.run(request(arguments)));
+    List<Request> request = List.of(request(arguments));
+    byte[][] encoded = new byte[1][];
+    setting.device().run(request, result -> encoded[0] = encode(result));
+    return encoded[0];
   }
 }

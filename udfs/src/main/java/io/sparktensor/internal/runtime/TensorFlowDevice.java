@@ -1,0 +1,96 @@
+package io.sparktensor.internal.runtime;
+
+import io.sparktensor.internal.kernel.Device;
+import io.sparktensor.internal.kernel.DeviceErrors;
+import io.sparktensor.internal.kernel.Request;
+import io.sparktensor.tensor.DType;
+import io.sparktensor.tensor.Tensor;
+import java.util.List;
+import java.util.function.Consumer;
+import org.tensorflow.internal.c_api.TFE_TensorHandle;
+import org.tensorflow.internal.c_api.TF_Tensor;
+
+/**
+ * Runs TensorFlow's own kernels, on the CPU or on one GPU. Without the runtime's jars, its
+ * factories throw a {@link LinkageError}.
+ */
+public final class TensorFlowDevice implements Device {
+  private static final String CPU = "CPU";
+  private static final String GPU = "GPU";
+
+  private final Context context;
+  private final String host;
+  private final String target;
+  private final KernelRegistry hostKernels = new KernelRegistry(CPU);
+  private final KernelRegistry targetKernels;
+
+  TensorFlowDevice(Context context, String target, KernelRegistry targetKernels) {
+    this.context = context;
+    this.host = context.devices(CPU).get(0);
+    this.target = target;
+    this.targetKernels = targetKernels;
+  }
+
+  /** Returns the CPU. */
+  public static Device cpu() {
+    Context context = Context.with(Context.WITHOUT_GPUS);
+    return new TensorFlowDevice(context, context.devices(CPU).get(0), new KernelRegistry(CPU));
+  }
+
+  /** Returns a GPU by its index in this process, or throws a TensorException if it is not seen. */
+  public static Device gpu(int index) {
+    Context context = Context.with(Context.WITH_GROWING_GPUS);
+    List<String> gpus = context.devices(GPU);
+    if (index >= gpus.size()) {
+      throw DeviceErrors.gpuNotSeen(index, gpus.size());
+    }
+    return new TensorFlowDevice(context, gpus.get(index), new KernelRegistry(GPU));
+  }
+
+  @Override
+  public Location run(List<Request> requests, Consumer<Tensor> results) {
+    return Context.isOfType(runAndLocate(requests, results), GPU) ? Location.GPU : Location.CPU;
+  }
+
+  /** Does as {@link #run}, and returns the name of the device whose memory held the results. */
+  String runAndLocate(List<Request> requests, Consumer<Tensor> results) {
+    Request.Group group = requests.get(0).group();
+    OpCall call = OpCall.of(requests);
+    DType dtype = runnableAs(call.op(), group.dtype());
+    // As in tf.constant, booleans are filled on the host and then copied.
+    boolean fillsOnHost = dtype == DType.BOOL && call.op() != Op.RESHAPE;
+    String device = !fillsOnHost && targetKernels.has(call.op(), dtype) ? target : host;
+
+    try (NativeScope scope = new NativeScope()) {
+      List<Tensor> inputs = requests.stream().map(Request::input).toList();
+      TF_Tensor input = NativeTensors.join(scope, inputs, dtype, call.inputSizes());
+      TFE_TensorHandle result =
+          scope.execute(
+              context.handle(), device, call.op(), dtype.number(), input, call.resultSizes());
+      if (fillsOnHost) {
+        result = scope.copyToDevice(context.handle(), target, result);
+      }
+      NativeTensors.split(
+          scope, scope.resolve(result), requests.size(), group.dtype(), group.shape(), results);
+      return scope.backingDevice(result);
+    }
+  }
+
+  /**
+   * These kernels only move elements. So resources and variants, which we hold serialized, travel
+   * as strings, and a dtype that even the host has no kernel for, as an integer of its width.
+   */
+  private DType runnableAs(Op op, DType dtype) {
+    if (!dtype.isFixedWidth()) {
+      return DType.STRING;
+    } else if (hostKernels.has(op, dtype)) {
+      return dtype;
+    }
+    return switch (dtype.byteWidth()) {
+      case Byte.BYTES -> DType.INT8;
+      case Short.BYTES -> DType.INT16;
+      case Integer.BYTES -> DType.INT32;
+      default -> throw new IllegalStateException("TensorFlow has no " + op + " for " + dtype);
+    };
+  }
+}
