@@ -1,0 +1,47 @@
+package io.sparktensor.examples.input;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.functions;
+
+/** The two ways to write a number: 1,234.5 and 1.234,5. */
+enum DecimalMark {
+  POINT('.', ','),
+  COMMA(',', '.');
+
+  private final char mark;
+  private final char grouping;
+  private final Pattern number;
+
+  DecimalMark(char mark, char grouping) {
+    this.mark = mark;
+    this.grouping = grouping;
+    String whole = "(\\d+|[1-9]\\d{0,2}([" + grouping + "]\\d{3})+)";
+    String fraction = "[" + mark + "]\\d+";
+    // At most two digits of exponent above zero, so that no number overflows a DOUBLE.
+    String exponent = "[eE](-\\d{1,3}|\\+?\\d{1,2})";
+    this.number =
+        Pattern.compile(
+            "[+-]?(" + whole + "(" + fraction + ")?|" + fraction + ")(" + exponent + ")?");
+  }
+
+  boolean isNumber(String text) {
+    return number.matcher(text).matches();
+  }
+
+  /** Whether a text that {@link #isNumber is a number} is written as a whole one. */
+  boolean isWhole(String text) {
+    return text.indexOf(mark) < 0 && text.indexOf('e') < 0 && text.indexOf('E') < 0;
+  }
+
+  /** Rewrites numbers as Spark's casts expect them. */
+  Column normalize(Column text) {
+    return functions.translate(text, "" + mark + grouping, ".");
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,121 @@
+package io.sparktensor.examples.input;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** A file or folder on this machine that has been checked, and that Spark can now read. */
+public final class Input {
+  private final Path path;
+  private final List<Path> files;
+  private final InputFormat format;
+  private final @Nullable CsvTable csv;
+
+  private Input(Path path, List<Path> files, InputFormat format, @Nullable CsvTable csv) {
+    this.path = path;
+    this.files = files;
+    this.format = format;
+    this.csv = csv;
+  }
+
+  /**
+   * Checks the input, without starting Spark.
+   *
+   * @param given the format, or null to tell it from the first file
+   * @throws InputException if the input is missing, or cannot be read correctly
+   */
+  public static Input open(Path path, @Nullable InputFormat given, CsvOptions options)
+      throws IOException {
+    if (!Files.exists(path)) {
+      throw InputException.missing(path);
+    }
+    List<Path> files = dataFiles(path);
+    if (files.isEmpty()) {
+      throw InputException.empty(path);
+    }
+    InputFormat format = given != null ? given : InputFormat.of(files.get(0));
+    if (format == InputFormat.JSON) {
+      for (Path file : files) {
+        JsonLines.check(file);
+      }
+    }
+    CsvTable csv = format == InputFormat.CSV ? CsvTable.survey(files, options) : null;
+    return new Input(path, files, format, csv);
+  }
+
+  /** Lists the files at or under a path that hold bytes, less markers such as {@code _SUCCESS}. */
+  public static List<Path> dataFiles(Path path) throws IOException {
+    if (!Files.isDirectory(path)) {
+      return Files.size(path) > 0 ? List.of(path) : List.of();
+    }
+    List<Path> files = new ArrayList<>();
+    try (Stream<Path> children = Files.list(path)) {
+      for (Path child : children.sorted().toList()) {
+        if (!isHidden(child)) {
+          files.addAll(dataFiles(child));
+        }
+      }
+    }
+    return files;
+  }
+
+  /** What was decided about the input that its owner may not expect. */
+  public List<String> notes() {
+    return csv == null ? List.of() : csv.notes();
+  }
+
+  /** Returns the input's rows. */
+  public Dataset<Row> read(SparkSession spark) {
+    if (!Files.isDirectory(path) && isHidden(path)) {
+      throw InputException.hidden(path);
+    }
+    DataFrameReader reader =
+        spark
+            .read()
+            .format(format.toString())
+            .option("mode", "FAILFAST")
+            .option("mergeSchema", true);
+    if (csv != null) {
+      csv.configure(reader);
+    }
+    // Spark takes a path for a glob.
+    Dataset<Row> table =
+        reader.load(absolute(path).toString().replaceAll("[*?\\[\\]{}\\\\]", "\\\\$0"));
+    requireEveryFile(table);
+    return csv == null ? table : csv.convert(table);
+  }
+
+  /** Spark skips, without a word, subfolders that are not named {@code column=value}. */
+  private void requireEveryFile(Dataset<Row> table) {
+    Set<Path> found =
+        Arrays.stream(table.inputFiles())
+            .map(file -> Path.of(URI.create(file).getPath()))
+            .collect(Collectors.toSet());
+    for (Path file : files) {
+      if (!found.contains(absolute(file))) {
+        throw InputException.skipped(file);
+      }
+    }
+  }
+
+  private static Path absolute(Path path) {
+    return path.toAbsolutePath().normalize();
+  }
+
+  private static boolean isHidden(Path path) {
+    String name = path.getFileName().toString();
+    return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+  }
+}
