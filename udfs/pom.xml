@@ -12,6 +12,10 @@
   <artifactId>spark-tensor</artifactId>
   <description>The SQL functions, and the bundle jar.</description>
 
+  <properties>
+    <bundle.sources>${project.build.directory}/sources</bundle.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sparktensor</groupId>
@@ -83,7 +87,63 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <!-- The source and Javadoc jars cover both modules, as the bundle does. -->
+          <execution>
+            <id>gather-sources</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${bundle.sources}</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${project.basedir}/../connector/src/main/java</directory>
+                </resource>
+                <resource>
+                  <directory>${project.build.sourceDirectory}</directory>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.2</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <sourcepath>${project.basedir}/../connector/src/main/java:${project.build.sourceDirectory}</sourcepath>
+              <excludePackageNames>io.sparktensor.internal:io.sparktensor.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>sources</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classesDirectory>${bundle.sources}</classesDirectory>
+              <classifier>sources</classifier>
+            </configuration>
+          </execution>
+        </executions>
         <configuration>
           <!-- Otherwise a second build would take the last bundle for its input. -->
           <forceCreation>true</forceCreation>
@@ -115,10 +175,16 @@
               </relocations>
               <filters>
                 <filter>
-                  <artifact>*:*</artifact>
+                  <artifact>com.google.protobuf:*</artifact>
+                  <includes>
+                    <include>com/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>${project.groupId}:spark-tensor-connector</artifact>
                   <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
-                    <exclude>google/**</exclude>
                   </excludes>
                 </filter>
               </filters>
