@@ -54,3 +54,35 @@ need_tools() {
 project_files() {
   git ls-files --cached --others --exclude-standard -- "$@"
 }
+
+# Runs Maven on integration-tests alone, against $BUNDLE.
+maven_on_bundle() {
+  maven --projects integration-tests -Pprebuilt "$@"
+}
+
+# Runs one of the suites that `mvn verify` leaves out. More arguments go to Maven.
+run_suite() {
+  need_build
+  maven_on_bundle test-compile scalatest:test "-Dsuites=io.sparktensor.it.$1" "${@:2}"
+}
+
+# expect TEXT COMMAND...: the command must succeed, and print the text.
+expect() {
+  local log=$CI_SCRATCH/output started=$SECONDS
+  if ! "${@:2}" >"$log" 2>&1 || ! grep --quiet --fixed-strings -- "$1" "$log"; then
+    cat "$log" >&2
+    fail "Expected success and \"$1\" from: ${*:2}"
+  fi
+  echo "ok in $((SECONDS - started)) s: $(basename "$2") printed \"$1\""
+}
+
+# refuse STATUS TEXT COMMAND...: the command must exit with the status, and print the text.
+refuse() {
+  local log=$CI_SCRATCH/output status=0
+  "${@:3}" >"$log" 2>&1 || status=$?
+  if ((status != $1)) || ! grep --quiet --fixed-strings -- "$2" "$log"; then
+    cat "$log" >&2
+    fail "Expected status $1, not $status, and \"$2\" from: ${*:3}"
+  fi
+  echo "ok: $(basename "$3") refused with \"$2\""
+}

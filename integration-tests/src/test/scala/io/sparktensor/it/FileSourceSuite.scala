@@ -1,0 +1,99 @@
+package io.sparktensor.it
+
+import java.nio.file.Files
+
+import io.sparktensor.tensor.TensorException
+import org.apache.spark.sql.{AnalysisException, DataFrame}
+import org.apache.spark.sql.streaming.Trigger
+
+/** What Spark gives every file source: partitions, metadata, modes, tables, streams and splits. */
+class FileSourceSuite extends SparkSuite {
+  private def table: DataFrame =
+    sql("SELECT id, array(id, 1) AS pair, int(id % 2) AS odd, 'a b' AS tag FROM range(0, 6, 1, 1)")
+
+  for (columnar <- Seq("true", "false")) test(s"partitions and _metadata, columnar: $columnar") {
+    val folder = newPath()
+    table.write.format("tfrecord").partitionBy("odd", "tag").save(folder)
+    withSettings("spark.sql.codegen.wholeStage" -> columnar) {
+      assertSameTable(reader.load(folder), table)
+      val odd = reader.load(folder).where("odd = 1")
+      lines(odd.selectExpr("id", "tag", "_metadata.file_name LIKE '%.tfrecord'")) shouldBe
+        Seq("1 | a b | true", "3 | a b | true", "5 | a b | true")
+    }
+  }
+
+  test("save modes, and dynamic partition overwrite") {
+    val folder = newPath()
+    def save(rows: DataFrame, mode: String, overwrite: String = "static"): Long = {
+      val writer = rows.write.format("tfrecords").partitionBy("odd").mode(mode)
+      writer.option("partitionOverwriteMode", overwrite).save(folder)
+      reader.load(folder).count()
+    }
+    save(table, "error") shouldBe 6
+    an[AnalysisException] should be thrownBy save(table, "error")
+    save(table, "ignore") shouldBe 6
+    save(table, "append") shouldBe 12
+    save(table.limit(1), "overwrite", "dynamic") shouldBe 7
+    save(table.limit(1), "overwrite") shouldBe 1
+  }
+
+  test("maxRecordsPerFile counts rows") {
+    partFiles(write(table, "recordType" -> "Batch", "maxRecordsPerFile" -> "2")) should have size 3
+  }
+
+  test("SQL tables, and a query on a path") {
+    val folder = newPath()
+    sql(
+      s"""CREATE TABLE events (id BIGINT, xs ARRAY<FLOAT>, name VARCHAR(5), day INT) USING tfrecord
+        |PARTITIONED BY (day) OPTIONS (compression 'gzip') LOCATION '$folder'""".stripMargin
+    )
+    try {
+      sql("INSERT INTO events VALUES (1, array(0.5F), 'a', 10), (2, array(), 'b', 11)")
+      val expected = Seq("1 | [0.5] | a | 10", "2 | [] | b | 11")
+      lines(sql("SELECT * FROM events ORDER BY id")) shouldBe expected
+      lines(sql(s"SELECT * FROM tfrecord.`$folder` ORDER BY id")) shouldBe expected
+    } finally sql("DROP TABLE events")
+  }
+
+  test("a stream from TFRecord files to TFRecord files") {
+    val output = newPath()
+    spark.readStream
+      .format("tfrecord")
+      .schema(table.schema)
+      .load(write(table))
+      .writeStream
+      .format("tfrecord")
+      .option("checkpointLocation", newPath())
+      .trigger(Trigger.AvailableNow())
+      .start(output)
+      .awaitTermination()
+    assertSameTable(reader.load(output), table)
+  }
+
+  for (compression <- Seq("none", "gzip")) test(s"one file is read by many tasks: $compression") {
+    val folder =
+      write(Tables.noisy(spark, rows = 20000, partitions = 1), "compression" -> compression)
+    withSettings("spark.sql.files.maxPartitionBytes" -> "512k") {
+      val tasks = reader.load(folder).selectExpr("spark_partition_id()").distinct().count()
+      tasks should be > 1L
+      assertEachIdOnce(reader.load(folder), 20000)
+    }
+  }
+
+  test("zlib, and a Hadoop codec") {
+    for (codec <- Seq("zlib", "org.apache.hadoop.io.compress.BZip2Codec"))
+      assertSameTable(reader.load(write(table, "compression" -> codec)), table)
+  }
+
+  test("a file cut short fails the read, unless the user chooses to go on") {
+    val folder = write(table)
+    val file = partFiles(folder).head
+    Files.delete(file.resolveSibling(s".${file.getFileName}.crc"))
+    Files.write(file, Files.readAllBytes(file).dropRight(3))
+
+    val failure = causes(reader.load(folder).collect()).find(_.isInstanceOf[TensorException])
+    failure.map(_.getMessage).mkString should include(file.getFileName.toString)
+    assertEachIdOnce(reader.option("mode", "DROPMALFORMED").load(folder), 5)
+    reader.option("ignoreCorruptFiles", "true").load(folder).collect().length should be <= 5
+  }
+}
