@@ -105,7 +105,7 @@ record SqlFunction(
     private final String name;
     private final List<Parameter> parameters;
     private final List<Example> examples = new ArrayList<>();
-    private String resultName = "tensor";
+    private String resultName = "a tensor";
     private Function<Call, DataType> resultType = call -> DataTypes.BinaryType;
     private String summary = "";
     private boolean nullOnError;
