@@ -77,6 +77,36 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>small-heap</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>small-heap</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>small-heap</groups>
+              <argLine>-Xmx512m -XX:+UseG1GC ${spark.jvm.flags}</argLine>
+              <systemPropertyVariables>
+                <!-- Its stack trace for every buffer would not fit beside 5,000 columns. -->
+                <arrow.memory.debug.allocator>false</arrow.memory.debug.allocator>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- Puts the fuzzer on the class path, for .ci/fuzz. -->
     <profile>

@@ -143,7 +143,8 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
     }
   }
 
-  private record Into(RecordDecoder decoder) implements RecordScan.Consumer {
+  /** Hands the records of a scan to a decoder. */
+record Into(RecordDecoder decoder) implements RecordScan.Consumer {
     @Override
     public void record(byte[] bytes, int start, int end) {
       decoder.add(bytes, start, end);

@@ -9,18 +9,17 @@ import org.jspecify.annotations.Nullable;
 /** Writes gzip as {@linkplain GzipMark marked} members that each start on a record. */
 final class GzipSink extends DeflatingSink {
   /** A member ends at the first write that takes it past this many uncompressed bytes. */
-  private static final int MEMBER_BYTES = 1 << 20;
+  static final int MEMBER_BYTES = 1 << 20;
 
   /** An empty deflate stream, then a trailer of zeros. */
   private static final byte[] EMPTY_MEMBER = {3, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
-  private final DeflateChoice choice;
+  private final int memberBytes; private final DeflateChoice choice;
   private final CRC32 crc = new CRC32();
   private @Nullable Deflater member;
   private long dataOffset;
 
-  GzipSink(OutputStream out, @Nullable Integer level) {
-    super(out);
+  GzipSink(OutputStream out, @Nullable Integer level, int memberBytes) { super(out); this.memberBytes = memberBytes;
     choice = new DeflateChoice(level);
   }
 
@@ -34,7 +33,7 @@ final class GzipSink extends DeflatingSink {
     deflate(member, records, length);
     crc.update(records, 0, length);
     dataOffset += length;
-    if (member.getBytesRead() >= MEMBER_BYTES) {
+    if (member.getBytesRead() >= memberBytes) {
       endMember(member);
     }
   }

@@ -174,6 +174,9 @@ public final class RecordReader implements AutoCloseable {
     return false;
   }
 
+  /** How many bytes searches have checksummed in vain. */
+  long wastedBytes() { return wastedBytes; }
+
   /** Overlapping false headers could otherwise make a search quadratic. */
   private boolean isSearchTooCostly() {
     return wastedBytes > WASTE_ALLOWANCE + WASTE_PER_BYTE * (offset() - firstOffset);

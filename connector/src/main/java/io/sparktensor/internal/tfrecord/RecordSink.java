@@ -31,7 +31,7 @@ public interface RecordSink extends Closeable {
 
   /** Writes gzip that can be split. With no level, each member gets what suits its content. */
   static RecordSink gzip(OutputStream out, @Nullable Integer level) {
-    return new GzipSink(out, level);
+    return new GzipSink(out, level, GzipSink.MEMBER_BYTES);
   }
 
   /** Writes one zlib stream. */

@@ -1,0 +1,123 @@
+package io.sparktensor.internal.source;
+
+import org.junit.jupiter.api.BeforeAll;
+import java.io.ByteArrayOutputStream;
+import java.util.Collections;
+import org.apache.spark.sql.types.DataTypes;
+import java.util.HexFormat;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+import io.sparktensor.internal.layout.Types;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.sparktensor.internal.source.Examples.NO_KIND;
+import static io.sparktensor.internal.source.Examples.longs;
+import static io.sparktensor.internal.source.Examples.floats;
+import static io.sparktensor.internal.source.Examples.strings;
+import static io.sparktensor.internal.source.Examples.bytes;
+import static io.sparktensor.internal.source.Examples.steps;
+import static io.sparktensor.internal.source.Examples.example;
+import static io.sparktensor.internal.source.Examples.sequence;
+import static io.sparktensor.internal.source.Examples.featuresOf;
+
+import io.sparktensor.internal.tfrecord.Frames;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+
+/** Hostile files are refused and large data works, in a JVM of its own with a 512 MB heap. */
+@Tag("small-heap")
+class LimitsTest extends SourceTestBase {
+  @BeforeAll
+  static void theHeapIsSmall() {
+    assertThat(Runtime.getRuntime().maxMemory()).isLessThanOrEqualTo(512L << 20);
+  }
+
+  @Test
+  void aHugeLengthWithAValidChecksum() throws IOException {
+    String huge = files(Frames.concat(Frames.header(1L << 40), new byte[100]));
+    String withinTheLimit = files(Frames.concat(Frames.header(2_000_000_000), new byte[100]));
+
+    assertRefused(() -> read(huge), "1099511627776", "maxRecordBytes", "file0");
+    assertRefused(() -> read(withinTheLimit, "maxRecordBytes=2047m"), "cut short");
+  }
+
+  @Test
+  void aGzipBomb() throws IOException {
+    byte[] zeros = Frames.gzip(new byte[16 << 20]);
+    byte[] bomb = Frames.concat(Collections.nCopies(640, zeros).toArray(byte[][]::new)); // 10 GiB
+
+    assertRefused(() -> read(files(bomb)), "byte 0", "checksum");
+    assertRefused(() -> read(files(Frames.concat(Frames.gzip(Frames.header(10L << 30)), bomb))), "maxRecordBytes");
+    assertRefused(() -> read(files(Frames.concat(Frames.gzip(Frames.header(256 << 20)), bomb))), "checksum");
+  }
+
+  @Test
+  void aRecordWithAMillionKeys() throws IOException {
+    ByteArrayOutputStream record = new ByteArrayOutputStream();
+    for (int i = 0; i < 1_000_000; i++) {
+      example("k" + i, longs(i)).writeTo(record); // Protobuf merges what follows one another.
+    }
+    String folder = files(Frames.of(record.toByteArray()));
+
+    assertRefused(() -> read(folder), "50000", "Give a schema", "file0");
+    assertThat(json(readAs("k999999 INT", folder))).containsExactly("{'k999999':999999}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {100, 10_000})
+  void aDeeplyNestedEmbeddedSchema(int depth) throws IOException {
+    String type = "{'array':".repeat(depth) + "'int'" + "}".repeat(depth);
+    String folder = files(EmbeddedSchemaTest.withLayout("{'recordType':'Example','columns':[{'name':'a','type':" + type + "}]}"));
+
+    assertRefused(() -> read(folder), "embedded schema", "file0");
+    assertRefused(() -> readAs("a INT", folder).collect(), "embedded schema", "file0");
+  }
+
+  @Test
+  void aLaterFormatVersion() throws IOException {
+    String folder = files(Frames.of(HexFormat.of().parseHex("a2b50a020802")));
+
+    assertRefused(() -> read(folder), "version 2", "Upgrade", "file0");
+    assertRefused(() -> readAs("a INT", folder, "mode=DROPMALFORMED").collect(), "version 2");
+  }
+
+  @Test
+  void aTensorOfEndlessEmptyArrays() throws IOException {
+    byte[] tensor = HexFormat.of().parseHex("0803120b1207088080808080201200"); // [2^40, 0]
+    String folder = files(records(example("a", bytes(tensor))));
+
+    assertRefused(() -> readAs("a ARRAY<ARRAY<INT>>", folder, "encoding=tensor").collect(), "`a`");
+  }
+
+  @Test
+  void aThousandRowsOfTwoMegabytes() {
+    String folder = write("SELECT id, CAST(repeat(lpad(id, 2048, '0'), 1024) AS BINARY) AS b FROM range(1000)");
+
+    assertThat(sum(read(folder).selectExpr("length(b) AS n"), "n")).isEqualTo(1000L << 21);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Example", "Batch"})
+  void fiveThousandColumns(String recordType) {
+    StructType schema = new StructType(IntStream.range(0, 5000).mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType)).toArray(StructField[]::new));
+    List<Row> rows = IntStream.range(0, 20).mapToObj(row -> RowFactory.create(IntStream.range(row, row + 5000).boxed().toArray())).toList();
+
+    assertThat(read(write(spark.createDataFrame(rows, schema).coalesce(1), "recordType=" + recordType)).collectAsList()).isEqualTo(rows);
+  }
+
+  @Test
+  void tenThousandSmallFiles() throws IOException {
+    set("spark.sql.files.openCostInBytes", 1000);
+    String folder = write("SELECT id FROM range(10000)", "maxRecordsPerFile=1");
+
+    assertThat(parts(folder)).hasSize(10_000);
+    assertThat(sum(read(folder), "id")).isEqualTo(49_995_000);
+  }
+}
