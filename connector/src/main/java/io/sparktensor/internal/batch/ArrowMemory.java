@@ -9,7 +9,8 @@ public final class ArrowMemory {
 
   private ArrowMemory() {}
 
-  static BufferAllocator newAllocator(String name, long limit) {
+  /** A child allocator, which the caller closes. */
+  public static BufferAllocator newAllocator(String name, long limit) {
     return ROOT.newChildAllocator(name, 0, limit);
   }
 

@@ -123,10 +123,10 @@ final class ValueSink {
       column.addIntegral(value);
     } else if (type instanceof DecimalType decimal) {
       addDecimal(BigDecimal.valueOf(value), decimal);
-    } else if (scalar.kind() == Kind.FLOAT
-        && value != Long.MAX_VALUE
-        && (long) (double) value == value) {
-      addReal((double) value, true);
+    } else if (scalar == Scalar.FLOAT && isExactly(value, (float) value)) {
+      column.addFloat((float) value);
+    } else if (scalar == Scalar.DOUBLE && isExactly(value, (double) value)) {
+      column.addDouble((double) value);
     } else {
       throw refuse(value, Kind.INT64);
     }
@@ -155,13 +155,16 @@ final class ValueSink {
     } else if (type instanceof DecimalType decimal && Double.isFinite(value)) {
       addDecimal(
           wide ? Decimals.fromDouble(value, decimal.scale()) : new BigDecimal(value), decimal);
-    } else if (value < TWO_TO_THE_63
-        && (double) (long) value == value
-        && scalar.holds((long) value)) {
+    } else if (isExactly((long) value, value) && scalar.holds((long) value)) {
       column.addIntegral((long) value);
     } else {
       throw refuse(wide ? (Object) value : (Object) (float) value, Kind.FLOAT);
     }
+  }
+
+  private static boolean isExactly(long integer, double real) {
+    // A cast to long saturates, and one to double rounds.
+    return real < TWO_TO_THE_63 && (long) real == integer && (double) integer == real;
   }
 
   private static boolean isFloat(double value) {

@@ -144,7 +144,7 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
   }
 
   /** Hands the records of a scan to a decoder. */
-record Into(RecordDecoder decoder) implements RecordScan.Consumer {
+  record Into(RecordDecoder decoder) implements RecordScan.Consumer {
     @Override
     public void record(byte[] bytes, int start, int end) {
       decoder.add(bytes, start, end);

@@ -14,12 +14,15 @@ final class GzipSink extends DeflatingSink {
   /** An empty deflate stream, then a trailer of zeros. */
   private static final byte[] EMPTY_MEMBER = {3, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
-  private final int memberBytes; private final DeflateChoice choice;
+  private final int memberBytes;
+  private final DeflateChoice choice;
   private final CRC32 crc = new CRC32();
   private @Nullable Deflater member;
   private long dataOffset;
 
-  GzipSink(OutputStream out, @Nullable Integer level, int memberBytes) { super(out); this.memberBytes = memberBytes;
+  GzipSink(OutputStream out, @Nullable Integer level, int memberBytes) {
+    super(out);
+    this.memberBytes = memberBytes;
     choice = new DeflateChoice(level);
   }
 

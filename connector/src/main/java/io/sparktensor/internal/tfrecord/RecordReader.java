@@ -175,7 +175,9 @@ public final class RecordReader implements AutoCloseable {
   }
 
   /** How many bytes searches have checksummed in vain. */
-  long wastedBytes() { return wastedBytes; }
+  long wastedBytes() {
+    return wastedBytes;
+  }
 
   /** Overlapping false headers could otherwise make a search quadratic. */
   private boolean isSearchTooCostly() {

@@ -84,7 +84,9 @@ final class Window {
     long wanted = Math.min((long) count + READ_AHEAD, Framing.MAX_PAYLOAD + Framing.OVERHEAD);
     byte[] target = bytes;
     if (bytes.length < count || bytes.length < wanted - READ_AHEAD / 2) {
-      target = new byte[(int) Math.min(wanted, (long) bytes.length * GROWTH)];
+      long step = (long) bytes.length * GROWTH;
+      // The last step is a whole one, so that the buffer that is outgrown is small beside the new.
+      target = new byte[(int) (step >= wanted ? wanted : Math.min(step, wanted / GROWTH + 1))];
     }
     System.arraycopy(bytes, start, target, 0, available());
     bytes = target;

@@ -1,30 +1,25 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.example.EmbeddedSchema;
-import org.tensorflow.proto.Example;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.sparktensor.internal.source.Examples.NO_KIND;
-import static io.sparktensor.internal.source.Examples.longs;
-import static io.sparktensor.internal.source.Examples.floats;
-import static io.sparktensor.internal.source.Examples.strings;
-import static io.sparktensor.internal.source.Examples.bytes;
-import static io.sparktensor.internal.source.Examples.steps;
 import static io.sparktensor.internal.source.Examples.example;
-import static io.sparktensor.internal.source.Examples.sequence;
-import static io.sparktensor.internal.source.Examples.featuresOf;
+import static io.sparktensor.internal.source.Examples.floats;
+import static io.sparktensor.internal.source.Examples.longs;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.tfrecord.Frames;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.tensorflow.proto.Example;
 
 class EmbeddedSchemaTest extends SourceTestBase {
   @Test
   void onlyTheFirstRecordCarriesIt() throws IOException {
     List<byte[]> records = payloads(write("SELECT id FROM range(2)"));
 
-    assertThat(Example.parseFrom(records.get(0)).getUnknownFields().asMap()).containsOnlyKeys(21332);
+    assertThat(Example.parseFrom(records.get(0)).getUnknownFields().asMap())
+        .containsOnlyKeys(21332);
     assertThat(records.get(1)).isEqualTo(example("id", longs(1)).toByteArray());
   }
 
@@ -39,7 +34,8 @@ class EmbeddedSchemaTest extends SourceTestBase {
 
   @Test
   void aFolderMayMixLayouts() {
-    String query = "SELECT %d AS id, array(array(1, 2)) AS a, named_struct('day', DATE'2020-01-02') AS s";
+    String query =
+        "SELECT %d AS id, array(array(1, 2)) AS a, named_struct('day', DATE'2020-01-02') AS s";
     String folder = write(query.formatted(0));
     append(folder, query.formatted(1), "encoding=tensor");
     append(folder, query.formatted(2), "recordType=Batch", "compression=gzip");
@@ -48,23 +44,31 @@ class EmbeddedSchemaTest extends SourceTestBase {
     append(folder, query.formatted(5), "embedSchema=false");
 
     assertThat(json(read(folder).orderBy("id")))
-        .isEqualTo(IntStream.range(0, 6).mapToObj(id -> "{'id':" + id + ",'a':[[1,2]],'s':{'day':'2020-01-02'}}").toList());
+        .isEqualTo(
+            IntStream.range(0, 6)
+                .mapToObj(id -> "{'id':" + id + ",'a':[[1,2]],'s':{'day':'2020-01-02'}}")
+                .toList());
   }
 
   @Test
   void theOptionsDoNotOverrideIt() {
     String folder = write("SELECT array(array(1)) AS a", "recordType=SequenceExample");
 
-    assertThat(json(read(folder, "recordType=Example", "encoding=tensor", "shape.a=7"))).containsExactly("{'a':[[1]]}");
+    assertThat(json(read(folder, "recordType=Example", "encoding=tensor", "shape.a=7")))
+        .containsExactly("{'a':[[1]]}");
   }
 
   @Test
   void schemasAreMergedAndWidened() {
     String folder = write("SELECT 1 AS n, array(named_struct('x', 1F)) AS items");
-    append(folder, "SELECT 5000000000L AS N, array(named_struct('x', 0.1D, 'y', 'new')) AS items", "encoding=tensor");
+    append(
+        folder,
+        "SELECT 5000000000L AS N, array(named_struct('x', 0.1D, 'y', 'new')) AS items",
+        "encoding=tensor");
 
     assertThat(json(read(folder).selectExpr("n AS n", "items")))
-        .containsExactlyInAnyOrder("{'n':1,'items':[{'x':1.0}]}", "{'n':5000000000,'items':[{'x':0.1,'y':'new'}]}");
+        .containsExactlyInAnyOrder(
+            "{'n':1,'items':[{'x':1.0}]}", "{'n':5000000000,'items':[{'x':0.1,'y':'new'}]}");
   }
 
   @Test
@@ -72,14 +76,21 @@ class EmbeddedSchemaTest extends SourceTestBase {
     String folder = write("SELECT 1 AS a");
     append(folder, "SELECT 'x' AS a");
 
-    assertRefused(() -> read(folder), "`a`", parts(folder).get(0).toString(), parts(folder).get(1).toString());
+    assertRefused(
+        () -> read(folder),
+        "`a`",
+        parts(folder).get(0).toString(),
+        parts(folder).get(1).toString());
   }
 
   @Test
   void aUsersSchemaIsNeverSilentlyNull() {
-    String folder = write("SELECT named_struct('x', CAST(NULL AS INT), 'y', 2) AS s, 1 AS n, DATE'2020-01-01' AS day");
+    String folder =
+        write(
+            "SELECT named_struct('x', CAST(NULL AS INT), 'y', 2) AS s, 1 AS n, DATE'2020-01-01' AS day");
 
-    assertThat(json(readAs("S STRUCT<X: BIGINT>, n ARRAY<DOUBLE>, missing INT", folder))).containsExactly("{'S':{},'n':[1.0]}");
+    assertThat(json(readAs("S STRUCT<X: BIGINT>, n ARRAY<DOUBLE>, missing INT", folder)))
+        .containsExactly("{'S':{},'n':[1.0]}");
     assertRefused(() -> readAs("s INT", folder).collect(), "`s`", "struct");
     assertRefused(() -> readAs("n STRUCT<x: INT>", folder).collect(), "`n`", "INT");
     assertRefused(() -> readAs("day TIMESTAMP", folder).collect(), "`day`", "DATE");
@@ -96,7 +107,10 @@ class EmbeddedSchemaTest extends SourceTestBase {
 
   @Test
   void aClassNamedInAFileIsNotLoaded() throws IOException {
-    String folder = files(withLayout("{'recordType':'Example','columns':[{'name':'a','type':'java.lang.Thread'}]}"));
+    String folder =
+        files(
+            withLayout(
+                "{'recordType':'Example','columns':[{'name':'a','type':'java.lang.Thread'}]}"));
 
     assertRefused(() -> read(folder), "type is unknown", "file0");
   }

@@ -1,20 +1,21 @@
 package io.sparktensor.internal.source;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.tensorflow.proto.BytesList;
 import org.tensorflow.proto.Example;
+import org.tensorflow.proto.Feature;
+import org.tensorflow.proto.FeatureList;
 import org.tensorflow.proto.FeatureLists;
 import org.tensorflow.proto.Features;
 import org.tensorflow.proto.FloatList;
-import java.io.IOException;
 import org.tensorflow.proto.Int64List;
-import java.util.List;
-import java.util.Map;
 import org.tensorflow.proto.SequenceExample;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.tensorflow.proto.Feature;
-import org.tensorflow.proto.FeatureList;
 
 /** Builds records with TensorFlow's own generated classes. */
 final class Examples {
@@ -23,11 +24,15 @@ final class Examples {
   private Examples() {}
 
   static Feature longs(long... values) {
-    return Feature.newBuilder().setInt64List(Int64List.newBuilder().addAllValue(Arrays.stream(values).boxed().toList())).build();
+    return Feature.newBuilder()
+        .setInt64List(Int64List.newBuilder().addAllValue(Arrays.stream(values).boxed().toList()))
+        .build();
   }
 
   static Feature floats(Float... values) {
-    return Feature.newBuilder().setFloatList(FloatList.newBuilder().addAllValue(List.of(values))).build();
+    return Feature.newBuilder()
+        .setFloatList(FloatList.newBuilder().addAllValue(List.of(values)))
+        .build();
   }
 
   static Feature strings(String... values) {
@@ -36,7 +41,9 @@ final class Examples {
 
   static Feature bytes(byte[]... values) {
     return Feature.newBuilder()
-        .setBytesList(BytesList.newBuilder().addAllValue(Arrays.stream(values).map(ByteString::copyFrom).toList()))
+        .setBytesList(
+            BytesList.newBuilder()
+                .addAllValue(Arrays.stream(values).map(ByteString::copyFrom).toList()))
         .build();
   }
 

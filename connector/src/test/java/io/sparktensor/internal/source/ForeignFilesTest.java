@@ -1,43 +1,47 @@
 package io.sparktensor.internal.source;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.spark.sql.Dataset;
-import org.tensorflow.proto.Example;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.spark.sql.Row;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.sparktensor.internal.source.Examples.NO_KIND;
-import static io.sparktensor.internal.source.Examples.longs;
-import static io.sparktensor.internal.source.Examples.floats;
-import static io.sparktensor.internal.source.Examples.strings;
 import static io.sparktensor.internal.source.Examples.bytes;
-import static io.sparktensor.internal.source.Examples.steps;
 import static io.sparktensor.internal.source.Examples.example;
-import static io.sparktensor.internal.source.Examples.sequence;
 import static io.sparktensor.internal.source.Examples.featuresOf;
+import static io.sparktensor.internal.source.Examples.floats;
+import static io.sparktensor.internal.source.Examples.longs;
+import static io.sparktensor.internal.source.Examples.sequence;
+import static io.sparktensor.internal.source.Examples.steps;
+import static io.sparktensor.internal.source.Examples.strings;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.tfrecord.Frames;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.tensorflow.proto.Example;
 
 /** Files with no embedded schema, as other tools write them. */
 class ForeignFilesTest extends SourceTestBase {
   @Test
   void kindsAreMergedAcrossRecords() throws IOException {
     Dataset<Row> rows =
-        read(files(records(
-            example(Map.of("n", longs(1), "b", strings("text"), "hot", floats(1f))),
-            example(Map.of("n", floats(0.5f), "b", bytes(new byte[] {-1}), "hot", NO_KIND)),
-            example("n", NO_KIND),
-            example(Map.of()),
-            Example.getDefaultInstance())));
+        read(
+            files(
+                records(
+                    example(Map.of("n", longs(1), "b", strings("text"), "hot", floats(1f))),
+                    example(Map.of("n", floats(0.5f), "b", bytes(new byte[] {-1}), "hot", NO_KIND)),
+                    example("n", NO_KIND),
+                    example(Map.of()),
+                    Example.getDefaultInstance())));
 
     assertThat(types(rows)).isEqualTo("b:binary,hot:float,n:double");
-    assertThat(json(rows)).containsExactly("{'b':'dGV4dA==','hot':1.0,'n':1.0}", "{'b':'/w==','n':0.5}", "{}", "{}", "{}");
+    assertThat(json(rows))
+        .containsExactly(
+            "{'b':'dGV4dA==','hot':1.0,'n':1.0}", "{'b':'/w==','n':0.5}", "{}", "{}", "{}");
   }
 
   @Test
@@ -51,11 +55,24 @@ class ForeignFilesTest extends SourceTestBase {
   @Test
   void raggedKeysAreOneColumn() throws IOException {
     String folder =
-        files(records(example(Map.of(
-            "r/ragged_flat_values", longs(1, 2, 3), "r/ragged_row_lengths_0", longs(2, 0), "r/ragged_row_lengths_1", longs(1, 2)))));
+        files(
+            records(
+                example(
+                    Map.of(
+                        "r/ragged_flat_values",
+                        longs(1, 2, 3),
+                        "r/ragged_row_lengths_0",
+                        longs(2, 0),
+                        "r/ragged_row_lengths_1",
+                        longs(1, 2)))));
 
     assertThat(json(read(folder))).containsExactly("{'r':[[[1],[2,3]],[]]}");
-    for (String type : List.of("BIGINT", "ARRAY<BIGINT>", "ARRAY<ARRAY<BIGINT>>", "ARRAY<ARRAY<ARRAY<ARRAY<BIGINT>>>>")) {
+    for (String type :
+        List.of(
+            "BIGINT",
+            "ARRAY<BIGINT>",
+            "ARRAY<ARRAY<BIGINT>>",
+            "ARRAY<ARRAY<ARRAY<ARRAY<BIGINT>>>>")) {
       assertRefused(() -> readAs("r " + type, folder).collect(), "`r`", "levels");
     }
   }
@@ -63,7 +80,15 @@ class ForeignFilesTest extends SourceTestBase {
   @ParameterizedTest
   @ValueSource(longs = {-1, 1, 3, Long.MAX_VALUE})
   void rowLengthsMustAddUp(long length) throws IOException {
-    String folder = files(records(example(Map.of("r/ragged_flat_values", longs(1, 2), "r/ragged_row_lengths_0", longs(length)))));
+    String folder =
+        files(
+            records(
+                example(
+                    Map.of(
+                        "r/ragged_flat_values",
+                        longs(1, 2),
+                        "r/ragged_row_lengths_0",
+                        longs(length)))));
 
     assertRefused(() -> read(folder).collect(), "`r`", "add up");
   }
@@ -71,13 +96,19 @@ class ForeignFilesTest extends SourceTestBase {
   @Test
   void aKeyInTheContextAndTheFeatureListsGivesTwoColumns() throws IOException {
     String folder =
-        files(Frames.gzip(records(
-            sequence(Map.of("n", longs(1)), Map.of("n", steps(longs(2, 3)), "s", steps(strings(), strings("a")))),
-            sequence(Map.of(), Map.of("n", steps(longs(4)))))));
+        files(
+            Frames.gzip(
+                records(
+                    sequence(
+                        Map.of("n", longs(1)),
+                        Map.of("n", steps(longs(2, 3)), "s", steps(strings(), strings("a")))),
+                    sequence(Map.of(), Map.of("n", steps(longs(4)))))));
 
-    assertThat(json(read(folder))).containsExactly("{'n':1,'n/sequence':[[2,3]],'s':[[],['a']]}", "{'n/sequence':[[4]]}");
+    assertThat(json(read(folder)))
+        .containsExactly("{'n':1,'n/sequence':[[2,3]],'s':[[],['a']]}", "{'n/sequence':[[4]]}");
     assertThat(json(read(folder).select("n"))).containsExactly("{'n':1}", "{}");
-    assertThat(json(readAs("n ARRAY<ARRAY<INT>>", folder))).containsExactly("{'n':[[2,3]]}", "{'n':[[4]]}");
+    assertThat(json(readAs("n ARRAY<ARRAY<INT>>", folder)))
+        .containsExactly("{'n':[[2,3]]}", "{'n':[[4]]}");
   }
 
   /** Text; a list of Examples, which parses as one by accident; a message of other fields. */
@@ -113,14 +144,34 @@ class ForeignFilesTest extends SourceTestBase {
   @Test
   void aUsersSchemaConvertsWhatIsExact() throws IOException {
     String folder =
-        files(records(sequence(
-            Map.of("one", longs(1), "day", longs(10), "n", longs(3), "f", floats(2f), "none", floats(), "s/x", strings("a"), "grid", longs(1, 2, 3, 4)),
-            Map.of("each", steps(longs(1), longs(2))))));
+        files(
+            records(
+                sequence(
+                    Map.of(
+                        "one",
+                        longs(1),
+                        "day",
+                        longs(10),
+                        "n",
+                        longs(3),
+                        "f",
+                        floats(2f),
+                        "none",
+                        floats(),
+                        "s/x",
+                        strings("a"),
+                        "grid",
+                        longs(1, 2, 3, 4)),
+                    Map.of("each", steps(longs(1), longs(2))))));
 
-    assertThat(json(readAs(
-            "ONE BOOLEAN, day DATE, n FLOAT, f INT, none BIGINT, s STRUCT<x: STRING, y: INT>, each ARRAY<SMALLINT>, grid ARRAY<ARRAY<INT>>, other STRUCT<z: INT>",
-            folder, "shape.grid=2,2")))
-        .containsExactly("{'ONE':true,'day':'1970-01-11','n':3.0,'f':2,'s':{'x':'a'},'each':[1,2],'grid':[[1,2],[3,4]]}");
+    assertThat(
+            json(
+                readAs(
+                    "ONE BOOLEAN, day DATE, n FLOAT, f INT, none BIGINT, s STRUCT<x: STRING, y: INT>, each ARRAY<SMALLINT>, grid ARRAY<ARRAY<INT>>, other STRUCT<z: INT>",
+                    folder,
+                    "shape.grid=2,2")))
+        .containsExactly(
+            "{'ONE':true,'day':'1970-01-11','n':3.0,'f':2,'s':{'x':'a'},'each':[1,2],'grid':[[1,2],[3,4]]}");
     set("spark.sql.caseSensitive", true);
     assertThat(json(readAs("ONE BOOLEAN", folder))).containsExactly("{}");
   }
@@ -129,15 +180,36 @@ class ForeignFilesTest extends SourceTestBase {
   @CsvSource(
       delimiter = '|',
       value = {
-        "two BOOLEAN | cannot hold 2", "odd FLOAT | cannot hold 16777217", "half INT | cannot hold 0.5", "two STRING | integers",
-        "text INT | bytes", "odd DECIMAL(5,0) | cannot hold", "two ARRAY<ARRAY<INT>> | levels", "m MAP<INT, INT> | a key for each",
+        "two BOOLEAN | cannot hold 2", "odd FLOAT | cannot hold 16777217",
+            "half INT | cannot hold 0.5", "two STRING | integers",
+        "text INT | bytes", "odd DECIMAL(5,0) | cannot hold", "two ARRAY<ARRAY<INT>> | levels",
+            "m MAP<INT, INT> | a key for each",
         "p ARRAY<STRUCT<x: INT, y: INT>> | other fields", "twin INT | caseSensitive"
       })
   void aUsersSchemaRefusesWhatIsNot(String column, String phrase) throws IOException {
     String folder =
-        files(records(example(Map.of(
-            "two", longs(2), "odd", longs(16_777_217), "half", floats(0.5f), "text", strings("1"), "m/value", longs(1),
-            "p/x", longs(1), "p/y", longs(1, 2), "twin", longs(1), "TWIN", longs(2)))));
+        files(
+            records(
+                example(
+                    Map.of(
+                        "two",
+                        longs(2),
+                        "odd",
+                        longs(16_777_217),
+                        "half",
+                        floats(0.5f),
+                        "text",
+                        strings("1"),
+                        "m/value",
+                        longs(1),
+                        "p/x",
+                        longs(1),
+                        "p/y",
+                        longs(1, 2),
+                        "twin",
+                        longs(1),
+                        "TWIN",
+                        longs(2)))));
 
     assertRefused(() -> readAs(column, folder).collect(), phrase, "file0");
   }

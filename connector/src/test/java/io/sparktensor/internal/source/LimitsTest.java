@@ -1,35 +1,29 @@
 package io.sparktensor.internal.source;
 
-import org.junit.jupiter.api.BeforeAll;
+import static io.sparktensor.internal.source.Examples.bytes;
+import static io.sparktensor.internal.source.Examples.example;
+import static io.sparktensor.internal.source.Examples.longs;
+import static io.sparktensor.internal.source.Examples.strings;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.tfrecord.Frames;
 import java.io.ByteArrayOutputStream;
-import java.util.Collections;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.HexFormat;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.junit.jupiter.api.Test;
-import io.sparktensor.internal.layout.Types;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.sparktensor.internal.source.Examples.NO_KIND;
-import static io.sparktensor.internal.source.Examples.longs;
-import static io.sparktensor.internal.source.Examples.floats;
-import static io.sparktensor.internal.source.Examples.strings;
-import static io.sparktensor.internal.source.Examples.bytes;
-import static io.sparktensor.internal.source.Examples.steps;
-import static io.sparktensor.internal.source.Examples.example;
-import static io.sparktensor.internal.source.Examples.sequence;
-import static io.sparktensor.internal.source.Examples.featuresOf;
-
-import io.sparktensor.internal.tfrecord.Frames;
-import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Hostile files are refused and large data works, in a JVM of its own with a 512 MB heap. */
 @Tag("small-heap")
@@ -54,8 +48,11 @@ class LimitsTest extends SourceTestBase {
     byte[] bomb = Frames.concat(Collections.nCopies(640, zeros).toArray(byte[][]::new)); // 10 GiB
 
     assertRefused(() -> read(files(bomb)), "byte 0", "checksum");
-    assertRefused(() -> read(files(Frames.concat(Frames.gzip(Frames.header(10L << 30)), bomb))), "maxRecordBytes");
-    assertRefused(() -> read(files(Frames.concat(Frames.gzip(Frames.header(256 << 20)), bomb))), "checksum");
+    assertRefused(
+        () -> read(files(Frames.concat(Frames.gzip(Frames.header(10L << 30)), bomb))),
+        "maxRecordBytes");
+    assertRefused(
+        () -> read(files(Frames.concat(Frames.gzip(Frames.header(256 << 20)), bomb))), "checksum");
   }
 
   @Test
@@ -74,7 +71,10 @@ class LimitsTest extends SourceTestBase {
   @ValueSource(ints = {100, 10_000})
   void aDeeplyNestedEmbeddedSchema(int depth) throws IOException {
     String type = "{'array':".repeat(depth) + "'int'" + "}".repeat(depth);
-    String folder = files(EmbeddedSchemaTest.withLayout("{'recordType':'Example','columns':[{'name':'a','type':" + type + "}]}"));
+    String folder =
+        files(
+            EmbeddedSchemaTest.withLayout(
+                "{'recordType':'Example','columns':[{'name':'a','type':" + type + "}]}"));
 
     assertRefused(() -> read(folder), "embedded schema", "file0");
     assertRefused(() -> readAs("a INT", folder).collect(), "embedded schema", "file0");
@@ -98,7 +98,8 @@ class LimitsTest extends SourceTestBase {
 
   @Test
   void aThousandRowsOfTwoMegabytes() {
-    String folder = write("SELECT id, CAST(repeat(lpad(id, 2048, '0'), 1024) AS BINARY) AS b FROM range(1000)");
+    String folder =
+        write("SELECT id, CAST(repeat(lpad(id, 2048, '0'), 1024) AS BINARY) AS b FROM range(1000)");
 
     assertThat(sum(read(folder).selectExpr("length(b) AS n"), "n")).isEqualTo(1000L << 21);
   }
@@ -106,10 +107,20 @@ class LimitsTest extends SourceTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"Example", "Batch"})
   void fiveThousandColumns(String recordType) {
-    StructType schema = new StructType(IntStream.range(0, 5000).mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType)).toArray(StructField[]::new));
-    List<Row> rows = IntStream.range(0, 20).mapToObj(row -> RowFactory.create(IntStream.range(row, row + 5000).boxed().toArray())).toList();
+    StructType schema =
+        new StructType(
+            IntStream.range(0, 5000)
+                .mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType))
+                .toArray(StructField[]::new));
+    List<Row> rows =
+        IntStream.range(0, 20)
+            .mapToObj(row -> RowFactory.create(IntStream.range(row, row + 5000).boxed().toArray()))
+            .toList();
 
-    assertThat(read(write(spark.createDataFrame(rows, schema).coalesce(1), "recordType=" + recordType)).collectAsList()).isEqualTo(rows);
+    assertThat(
+            read(write(spark.createDataFrame(rows, schema).coalesce(1), "recordType=" + recordType))
+                .collectAsList())
+        .isEqualTo(rows);
   }
 
   @Test

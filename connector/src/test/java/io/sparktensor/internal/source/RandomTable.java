@@ -1,28 +1,27 @@
 package io.sparktensor.internal.source;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.types.ArrayType;
-import java.util.Arrays;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.apache.spark.sql.types.MapType;
-import java.util.Random;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
-import java.util.TreeMap;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import scala.collection.JavaConverters;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
 
 /** A random schema and rows, with a null wherever one may be: at any level above an array. */
 final class RandomTable {
@@ -36,7 +35,10 @@ final class RandomTable {
     random = new Random(seed);
     String types =
         "BOOLEAN TINYINT SMALLINT INT BIGINT FLOAT STRING BINARY DATE TIMESTAMP TIMESTAMP_NTZ DECIMAL(9,0) DECIMAL(30,0)";
-    scalars = Stream.of((types + (exact ? " DOUBLE DECIMAL(12,3)" : "")).split(" ", -1)).map(DataType::fromDDL).toList();
+    scalars =
+        Stream.of((types + (exact ? " DOUBLE DECIMAL(12,3)" : "")).split(" ", -1))
+            .map(DataType::fromDDL)
+            .toList();
     schema = struct(0, 1 + random.nextInt(5));
     for (int i = 1 + random.nextInt(40); i > 0; i--) {
       rows.add(row(schema, true));
@@ -46,7 +48,9 @@ final class RandomTable {
   private StructType struct(int depth, int width) {
     StructType struct = new StructType();
     for (int i = 0; i < width; i++) {
-      struct = struct.add(List.of("a", "long name ", "é\"\n.").get(random.nextInt(3)) + i, type(depth + 1));
+      struct =
+          struct.add(
+              List.of("a", "long name ", "é\"\n.").get(random.nextInt(3)) + i, type(depth + 1));
     }
     return struct;
   }
@@ -63,7 +67,9 @@ final class RandomTable {
   private Row row(StructType struct, boolean nullable) {
     return RowFactory.create(
         Arrays.stream(struct.fields())
-            .map(field -> nullable && random.nextInt(4) == 0 ? null : value(field.dataType(), nullable))
+            .map(
+                field ->
+                    nullable && random.nextInt(4) == 0 ? null : value(field.dataType(), nullable))
             .toArray());
   }
 
@@ -71,15 +77,19 @@ final class RandomTable {
     if (type instanceof StructType struct) {
       return row(struct, nullable);
     } else if (type instanceof ArrayType array) {
-      return Stream.generate(() -> value(array.elementType(), false)).limit(random.nextInt(4)).toList();
+      return Stream.generate(() -> value(array.elementType(), false))
+          .limit(random.nextInt(4))
+          .toList();
     } else if (type instanceof MapType map) {
       Map<String, Object> entries = new TreeMap<>();
-      IntStream.range(0, random.nextInt(3)).forEach(i -> entries.put("k" + i, value(map.valueType(), false)));
+      IntStream.range(0, random.nextInt(3))
+          .forEach(i -> entries.put("k" + i, value(map.valueType(), false)));
       return entries;
     }
     long bits = random.nextLong() >> random.nextInt(64);
     if (type instanceof DecimalType decimal) {
-      return BigDecimal.valueOf(decimal.precision() > 18 ? bits : bits % 1_000_000_000, decimal.scale());
+      return BigDecimal.valueOf(
+          decimal.precision() > 18 ? bits >> 16 : bits % 1_000_000_000, decimal.scale());
     }
     return switch (type.simpleString()) {
       case "boolean" -> bits < 0;

@@ -1,55 +1,53 @@
 package io.sparktensor.internal.source;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
-import org.tensorflow.proto.Example;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.sparktensor.internal.layout.ReadMode;
+import static io.sparktensor.internal.source.Examples.bytes;
+import static io.sparktensor.internal.source.Examples.example;
+import static io.sparktensor.internal.source.Examples.longs;
+import static io.sparktensor.internal.source.Examples.strings;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.io.RecordScan;
-import org.apache.spark.sql.types.StructType;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.sparktensor.internal.source.Examples.NO_KIND;
-import static io.sparktensor.internal.source.Examples.longs;
-import static io.sparktensor.internal.source.Examples.floats;
-import static io.sparktensor.internal.source.Examples.strings;
-import static io.sparktensor.internal.source.Examples.bytes;
-import static io.sparktensor.internal.source.Examples.steps;
-import static io.sparktensor.internal.source.Examples.example;
-import static io.sparktensor.internal.source.Examples.sequence;
-import static io.sparktensor.internal.source.Examples.featuresOf;
-
+import io.sparktensor.internal.layout.ReadMode;
 import io.sparktensor.internal.tfrecord.Frames;
 import io.sparktensor.internal.tfrecord.MemoryFile;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.tensorflow.proto.Example;
 
 class ReadModesTest extends SourceTestBase {
   private static final Example MALFORMED = example(Map.of("a", strings("kept?"), "n", longs(1, 2)));
   private static final byte[] FIRST = records(example(Map.of("a", strings("x"), "n", longs(1))));
-  private static final byte[] FILE = Frames.concat(FIRST, records(MALFORMED, example(Map.of("a", strings("y"), "n", longs(3)))));
+  private static final byte[] FILE =
+      Frames.concat(FIRST, records(MALFORMED, example(Map.of("a", strings("y"), "n", longs(3)))));
   private static final String SCHEMA = "a ARRAY<STRING>, n INT";
 
   @Test
   void failFastNamesTheFileTheOffsetAndTheColumn() throws IOException {
     String folder = files(Frames.gzip(FILE));
 
-    assertRefused(() -> readAs(SCHEMA, folder).collect(), "byte " + FIRST.length + " of", "file0", "`n`");
+    assertRefused(
+        () -> readAs(SCHEMA, folder).collect(), "byte " + FIRST.length + " of", "file0", "`n`");
   }
 
   @Test
   void dropMalformedLeavesNothingOfTheRecord() throws IOException {
-    assertThat(json(readAs(SCHEMA, files(FILE), "mode=dropMalformed"))).containsExactly("{'a':['x'],'n':1}", "{'a':['y'],'n':3}");
+    assertThat(json(readAs(SCHEMA, files(FILE), "mode=dropMalformed")))
+        .containsExactly("{'a':['x'],'n':1}", "{'a':['y'],'n':3}");
   }
 
   @Test
@@ -57,15 +55,23 @@ class ReadModesTest extends SourceTestBase {
     String folder = files(FILE);
     String bytes = Base64.getEncoder().encodeToString(MALFORMED.toByteArray());
 
-    assertThat(json(readAs(SCHEMA + ", bad BINARY", folder, "mode=PERMISSIVE", "columnNameOfCorruptRecord=bad")))
+    assertThat(
+            json(
+                readAs(
+                    SCHEMA + ", bad BINARY",
+                    folder,
+                    "mode=PERMISSIVE",
+                    "columnNameOfCorruptRecord=bad")))
         .containsExactly("{'a':['x'],'n':1}", "{'bad':'" + bytes + "'}", "{'a':['y'],'n':3}");
     assertThat(types(read(folder, "mode=PERMISSIVE"))).endsWith(",_corrupt_record:binary");
-    assertRefused(() -> readAs("_corrupt_record STRING", folder, "mode=PERMISSIVE").collect(), "BINARY");
+    assertRefused(
+        () -> readAs("_corrupt_record STRING", folder, "mode=PERMISSIVE").collect(), "BINARY");
   }
 
   @Test
   void ignoreCorruptFilesKeepsTheRowsBeforeTheDamage() throws IOException {
-    String folder = files(Arrays.copyOf(FILE, FIRST.length + 5), "not a TFRecord file".getBytes(UTF_8));
+    String folder =
+        files(Arrays.copyOf(FILE, FIRST.length + 5), "not a TFRecord file".getBytes(UTF_8));
 
     assertThat(json(read(folder, "ignoreCorruptFiles=true"))).containsExactly("{'a':'x','n':1}");
   }
@@ -88,10 +94,14 @@ class ReadModesTest extends SourceTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"encoding=tensor", "recordType=Batch"})
   void damageAnywhereLosesOneRecordAndNeverTheLayout(String option) throws IOException {
-    byte[] whole = Files.readAllBytes(parts(write("SELECT concat('row', id) AS s FROM range(3)", option, "rowsPerRecord=1")).get(0));
+    byte[] whole =
+        Files.readAllBytes(
+            parts(write("SELECT concat('row', id) AS s FROM range(3)", option, "rowsPerRecord=1"))
+                .get(0));
     List<byte[]> payloads = Frames.payloads(whole);
     StructType schema = StructType.fromDDL("s STRING");
-    ReadRequest request = new ReadRequest(schema, schema, ReadSettings.of(Map.of(), spark.sessionState().conf()));
+    ReadRequest request =
+        new ReadRequest(schema, schema, ReadSettings.of(Map.of(), spark.sessionState().conf()));
 
     for (int record = 0, at = 0; record < payloads.size(); record++) {
       List<String> others = new ArrayList<>(List.of("row0", "row1", "row2"));
@@ -103,14 +113,22 @@ class ReadModesTest extends SourceTestBase {
       }
     }
     whole[30] ^= 1;
-    assertThat(json(read(files(whole), "mode=DROPMALFORMED"))).containsExactly("{'s':'row1'}", "{'s':'row2'}");
+    assertThat(json(read(files(whole), "mode=DROPMALFORMED")))
+        .containsExactly("{'s':'row1'}", "{'s':'row2'}");
   }
 
   private static List<String> readLeniently(byte[] file, ReadRequest request) {
     try (RecordDecoder decoder = new RecordDecoder(request);
-        RecordScan scan = new RecordScan("file", MemoryFile.records(file).readAll(), ReadMode.DROPMALFORMED, new BatchIterator.Into(decoder))) {
+        RecordScan scan =
+            new RecordScan(
+                "file",
+                MemoryFile.records(file).readAll(),
+                ReadMode.DROPMALFORMED,
+                new BatchIterator.Into(decoder))) {
       while (scan.step()) {}
-      return IntStream.range(0, decoder.rows()).mapToObj(row -> decoder.columns().get(0).getUTF8String(row).toString()).toList();
+      return IntStream.range(0, decoder.rows())
+          .mapToObj(row -> decoder.columns().get(0).getUTF8String(row).toString())
+          .toList();
     }
   }
 }

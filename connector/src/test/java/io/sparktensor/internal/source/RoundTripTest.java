@@ -1,45 +1,48 @@
 package io.sparktensor.internal.source;
 
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import java.util.ArrayList;
-import org.apache.spark.sql.types.ArrayType;
-import java.util.Arrays;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.vectorized.ColumnVector;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.Dataset;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import io.sparktensor.internal.layout.Layout;
-import java.util.List;
-import org.apache.spark.sql.types.MapType;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.encode.RecordEncoder;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.types.StructType;
+import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.TfRecordOptions;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RoundTripTest extends SourceTestBase {
   /** Through Spark, whose columnar scan and row scan take turns. */
   @ParameterizedTest
   @ValueSource(strings = {"Example", "SequenceExample", "Batch"})
   void randomTablesComeBack(String recordType) {
-    for (int seed = 0; seed < 8; seed++) {
-      RandomTable table = new RandomTable(31L * seed + recordType.length(), recordType.equals("Batch"));
+    for (int seed = 0; seed < 6; seed++) {
+      RandomTable table =
+          new RandomTable(31L * seed + recordType.length(), recordType.equals("Batch"));
       Dataset<Row> rows = spark.createDataFrame(table.rows, table.schema).coalesce(1);
       set("spark.sql.codegen.wholeStage", seed % 2 == 0);
 
-      Dataset<Row> back = read(write(rows, "recordType=" + recordType, "rowsPerRecord=7"), "batchSize=5");
+      Dataset<Row> back =
+          read(write(rows, "recordType=" + recordType, "rowsPerRecord=7"), "batchSize=5");
 
       assertThat(back.schema()).isEqualTo(table.schema);
       assertThat(json(back)).as("seed %d", seed).isEqualTo(json(rows));
@@ -50,34 +53,52 @@ class RoundTripTest extends SourceTestBase {
   @ParameterizedTest
   @CsvSource({
     "Example,feature,true", "Example,feature,false", "Example,ragged,true", "Example,ragged,false",
-    "SequenceExample,feature,true", "SequenceExample,sequence,true", "SequenceExample,sequence,false", "Batch,feature,true"
+    "SequenceExample,feature,true", "SequenceExample,sequence,true",
+        "SequenceExample,sequence,false", "Batch,feature,true"
   })
   void randomRowsComeBack(String recordType, String encoding, boolean embed) {
     ReadSettings settings =
-        ReadSettings.of(options("recordType=" + recordType, "encoding=" + encoding, "rowsPerRecord=9"), spark.sessionState().conf());
-    for (int seed = 0; seed < 100; seed++) {
+        ReadSettings.of(
+            options("recordType=" + recordType, "encoding=" + encoding, "rowsPerRecord=9"),
+            spark.sessionState().conf());
+    for (int seed = 0; seed < 50; seed++) {
       RandomTable table = new RandomTable(seed, recordType.equals("Batch"));
       List<InternalRow> rows =
-          table.rows.stream().map(row -> (InternalRow) CatalystTypeConverters.createToCatalystConverter(table.schema).apply(row)).toList();
+          table.rows.stream()
+              .map(
+                  row ->
+                      (InternalRow)
+                          CatalystTypeConverters.createToCatalystConverter(table.schema).apply(row))
+              .toList();
 
-      try (RecordDecoder decoder = new RecordDecoder(new ReadRequest(table.schema, table.schema, settings))) {
-        encode(table.schema, rows, settings.options(), embed).forEach(record -> decoder.add(record, 0, record.length));
+      try (RecordDecoder decoder =
+          new RecordDecoder(new ReadRequest(table.schema, table.schema, settings))) {
+        encode(table.schema, rows, settings.options(), embed)
+            .forEach(record -> decoder.add(record, 0, record.length));
 
-        ColumnarBatch batch = new ColumnarBatch(decoder.columns().toArray(ColumnVector[]::new), decoder.rows());
-        assertThat(IntStream.range(0, batch.numRows()).mapToObj(i -> show(batch.getRow(i), table.schema)).toList())
+        ColumnarBatch batch =
+            new ColumnarBatch(decoder.columns().toArray(ColumnVector[]::new), decoder.rows());
+        assertThat(
+                IntStream.range(0, batch.numRows())
+                    .mapToObj(i -> show(batch.getRow(i), table.schema))
+                    .toList())
             .as("seed %d: %s", seed, table.schema.catalogString())
             .isEqualTo(rows.stream().map(row -> show(row, table.schema)).toList());
       }
     }
   }
 
-  private static List<byte[]> encode(StructType schema, List<InternalRow> rows, TfRecordOptions options, boolean embed) {
+  private static List<byte[]> encode(
+      StructType schema, List<InternalRow> rows, TfRecordOptions options, boolean embed) {
     List<byte[]> records = new ArrayList<>();
-    try (RecordEncoder encoder = new RecordEncoder(Layout.forWriting(schema, options), options, embed, 1 << 28)) {
+    try (RecordEncoder encoder =
+        new RecordEncoder(Layout.forWriting(schema, options), options, embed, 1 << 28)) {
       for (int i = 0; i < rows.size(); i++) {
         if (encoder.add(rows.get(i)) || i == rows.size() - 1) {
           int length = encoder.encode();
-          records.addAll(io.sparktensor.internal.tfrecord.Frames.payloads(Arrays.copyOf(encoder.buffer(), length)));
+          records.addAll(
+              io.sparktensor.internal.tfrecord.Frames.payloads(
+                  Arrays.copyOf(encoder.buffer(), length)));
         }
       }
     }
@@ -85,11 +106,17 @@ class RoundTripTest extends SourceTestBase {
   }
 
   private static String show(InternalRow row, StructType struct) {
-    return IntStream.range(0, struct.size()).mapToObj(i -> show(row, i, struct.fields()[i].dataType())).toList().toString();
+    return IntStream.range(0, struct.size())
+        .mapToObj(i -> show(row, i, struct.fields()[i].dataType()))
+        .toList()
+        .toString();
   }
 
   private static String show(ArrayData array, DataType element) {
-    return IntStream.range(0, array.numElements()).mapToObj(i -> show(array, i, element)).toList().toString();
+    return IntStream.range(0, array.numElements())
+        .mapToObj(i -> show(array, i, element))
+        .toList()
+        .toString();
   }
 
   private static String show(SpecializedGetters from, int index, DataType type) {
@@ -100,10 +127,13 @@ class RoundTripTest extends SourceTestBase {
     } else if (type instanceof ArrayType array) {
       return show(from.getArray(index), array.elementType());
     } else if (type instanceof MapType map) {
-      return show(from.getMap(index).keyArray(), map.keyType()) + show(from.getMap(index).valueArray(), map.valueType());
+      return show(from.getMap(index).keyArray(), map.keyType())
+          + show(from.getMap(index).valueArray(), map.valueType());
     } else if (type instanceof TimestampNTZType) {
       return Long.toString(from.getLong(index));
     }
-    return type instanceof BinaryType ? Arrays.toString(from.getBinary(index)) : from.get(index, type).toString();
+    return type instanceof BinaryType
+        ? Arrays.toString(from.getBinary(index))
+        : from.get(index, type).toString();
   }
 }

@@ -1,27 +1,28 @@
 package io.sparktensor.internal.source;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import io.sparktensor.internal.batch.ArrowMemory;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.Dataset;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.apache.spark.sql.Row;
-import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import io.sparktensor.tensor.TensorException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
 import com.google.protobuf.Message;
+import io.sparktensor.internal.batch.ArrowMemory;
 import io.sparktensor.internal.tfrecord.Frames;
+import io.sparktensor.tensor.TensorException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One Spark session for all the tests of the data source, a folder for each, and a leak check. */
 abstract class SourceTestBase {
@@ -38,7 +39,9 @@ abstract class SourceTestBase {
         .config("spark.sql.shuffle.partitions", 2)
         .config("spark.sql.session.timeZone", "UTC")
         .config("spark.sql.datetime.java8API.enabled", true)
-        .config("spark.sql.warehouse.dir", Path.of("target", "warehouse-" + System.nanoTime()).toUri().toString())
+        .config(
+            "spark.sql.warehouse.dir",
+            Path.of("target", "warehouse-" + System.nanoTime()).toUri().toString())
         .config("spark.hadoop.fs.file.impl", QuickLocalFileSystem.class.getName())
         .config("spark.hadoop.fs.file.impl.disable.cache", true)
         .getOrCreate();
@@ -65,7 +68,9 @@ abstract class SourceTestBase {
 
   /** Options are given as {@code key=value}. */
   static Map<String, String> options(String... pairs) {
-    return Arrays.stream(pairs).map(pair -> pair.split("=", 2)).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+    return Arrays.stream(pairs)
+        .map(pair -> pair.split("=", 2))
+        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
   }
 
   String write(String query, String... options) {
@@ -79,7 +84,14 @@ abstract class SourceTestBase {
   }
 
   static void append(String folder, String query, String... options) {
-    spark.sql(query).coalesce(1).write().format("tfrecord").options(options(options)).mode("append").save(folder);
+    spark
+        .sql(query)
+        .coalesce(1)
+        .write()
+        .format("tfrecord")
+        .options(options(options))
+        .mode("append")
+        .save(folder);
   }
 
   static Dataset<Row> read(String path, String... options) {
@@ -105,7 +117,10 @@ abstract class SourceTestBase {
 
   static List<Path> parts(String folder) throws IOException {
     try (Stream<Path> files = Files.walk(Path.of(folder))) {
-      return files.filter(file -> file.getFileName().toString().startsWith("part-")).sorted().toList();
+      return files
+          .filter(file -> file.getFileName().toString().startsWith("part-"))
+          .sorted()
+          .toList();
     }
   }
 
@@ -127,7 +142,8 @@ abstract class SourceTestBase {
   }
 
   /** Asserts that our own error is among the causes, and says all of these things. */
-  static void assertRefused(org.assertj.core.api.ThrowableAssert.ThrowingCallable action, String... phrases) {
+  static void assertRefused(
+      org.assertj.core.api.ThrowableAssert.ThrowingCallable action, String... phrases) {
     Throwable failure = catchThrowable(action);
     Throwable ours = failure;
     while (ours != null && !(ours instanceof TensorException)) {

@@ -1,31 +1,26 @@
 package io.sparktensor.internal.source;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.apache.hadoop.conf.Configuration;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.util.zip.GZIPInputStream;
+import static io.sparktensor.internal.source.Examples.example;
+import static io.sparktensor.internal.source.Examples.floats;
+import static io.sparktensor.internal.source.Examples.longs;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sparktensor.internal.tfrecord.Frames;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.sparktensor.internal.source.Examples.NO_KIND;
-import static io.sparktensor.internal.source.Examples.longs;
-import static io.sparktensor.internal.source.Examples.floats;
-import static io.sparktensor.internal.source.Examples.bytes;
-import static io.sparktensor.internal.source.Examples.steps;
-import static io.sparktensor.internal.source.Examples.example;
-import static io.sparktensor.internal.source.Examples.sequence;
-import static io.sparktensor.internal.source.Examples.featuresOf;
-
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.zip.GZIPInputStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.GzipCodec;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.tensorflow.EagerSession;
 import org.tensorflow.Operand;
 import org.tensorflow.ndarray.NdArrays;
@@ -38,7 +33,6 @@ import org.tensorflow.types.TFloat64;
 import org.tensorflow.types.TInt64;
 import org.tensorflow.types.TString;
 import org.tensorflow.types.family.TType;
-import io.sparktensor.internal.tfrecord.Frames;
 
 /** TensorFlow's own kernels read what we write, and write what we read. */
 class TensorFlowAgreementTest extends SourceTestBase {
@@ -60,17 +54,23 @@ class TensorFlowAgreementTest extends SourceTestBase {
     String folder =
         write(
             "SELECT xxhash64(id) AS n, array(CAST(id AS FLOAT), -0.5F) AS f, concat('é', id) AS s,"
-                + " array(id / 3, 1e300) AS d FROM range(" + rows + ")",
-            "compression=" + compression, "encoding.d=tensor");
-    List<Long> hashes = spark.sql("SELECT xxhash64(id) FROM range(" + rows + ")").collectAsList().stream().map(row -> row.getLong(0)).toList();
+                + " array(id / 3, 1e300) AS d FROM range("
+                + rows
+                + ")",
+            "compression=" + compression,
+            "encoding.d=tensor");
+    List<Long> hashes =
+        spark.sql("SELECT xxhash64(id) FROM range(" + rows + ")").collectAsList().stream()
+            .map(row -> row.getLong(0))
+            .toList();
 
-    Operand<TString> none = strings();
+    Operand<TString> none = tf.empty(tf.array(0), TString.class);
     ParseExample parsed =
         tf.io.parseExample(
             readAll(parts(folder).get(0), tensorFlowName),
             none,
             none,
-            strings("n", "f", "s", "d"),
+            tf.array("n", "f", "s", "d"),
             none,
             List.of(tf.constant(new long[0]), tf.constant(new float[0]), none, none),
             0L,
@@ -87,15 +87,23 @@ class TensorFlowAgreementTest extends SourceTestBase {
       assertThat(f[i]).containsExactly(i, -0.5f);
       assertThat(s.getObject(i)).isEqualTo("é" + i);
     }
-    Operand<TString> last = tf.gather(parsed.denseValues().get(3).asOutput().expect(TString.class), tf.constant(rows - 1), tf.constant(0));
-    assertThat(StdArrays.array1dCopyOf(tf.io.parseTensor(last, TFloat64.class).asTensor())).containsExactly((rows - 1) / 3.0, 1e300);
+    Operand<TString> last =
+        tf.gather(
+            parsed.denseValues().get(3).asOutput().expect(TString.class),
+            tf.constant(rows - 1),
+            tf.constant(0));
+    assertThat(StdArrays.array1dCopyOf(tf.io.parseTensor(last, TFloat64.class).asTensor()))
+        .containsExactly((rows - 1) / 3.0, 1e300);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "GZIP", "ZLIB"})
   void weReadWhatTensorFlowWrites(String compression) {
     byte[][] records = {
-      example(Map.of("n", longs(Long.MIN_VALUE), "f", floats(1.5f, -0.0f), "s", Examples.strings("é"))).toByteArray(),
+      example(
+              Map.of(
+                  "n", longs(Long.MIN_VALUE), "f", floats(1.5f, -0.0f), "s", Examples.strings("é")))
+          .toByteArray(),
       example(Map.of("n", longs(300), "f", floats())).toByteArray()
     };
     String file = temp.resolve("no-suffix").toString();
@@ -106,12 +114,14 @@ class TensorFlowAgreementTest extends SourceTestBase {
           tf.constant(compression));
     }
 
-    assertThat(json(read(file))).containsExactly("{'f':[1.5,-0.0],'n':-9223372036854775808,'s':'é'}", "{'f':[],'n':300}");
+    assertThat(json(read(file)))
+        .containsExactly("{'f':[1.5,-0.0],'n':-9223372036854775808,'s':'é'}", "{'f':[],'n':300}");
   }
 
   @Test
   void hadoopAndTheJdkReadOurGzip() throws IOException {
-    String query = "SELECT id, sha2(CAST(id AS STRING), 512) AS s, unhex(repeat(md5(CAST(id AS STRING)), 2)) AS b FROM range(20000)";
+    String query =
+        "SELECT id, sha2(CAST(id AS STRING), 512) AS s, unhex(repeat(md5(CAST(id AS STRING)), 2)) AS b FROM range(20000)";
     byte[] plain = Files.readAllBytes(parts(write(query)).get(0));
     Path gzip = parts(write(query, "compression=gzip")).get(0);
     GzipCodec codec = new GzipCodec();
@@ -127,12 +137,17 @@ class TensorFlowAgreementTest extends SourceTestBase {
 
   private Operand<TString> readAll(Path file, String compression) {
     Operand<?> dataset =
-        tf.data.tfRecordDataset(tf.constant(file.toString()), tf.constant(compression), tf.constant(1L << 18), tf.constant(new long[0]));
-    Operand<?> all = tf.data.batchDataset(dataset, tf.constant(1L << 20), tf.constant(false), STRING, VECTOR);
-    return tf.data.datasetToSingleElement(all, STRING, VECTOR).components().get(0).expect(TString.class);
-  }
-
-  private Operand<TString> strings(String... values) {
-    return tf.array(values);
+        tf.data.tfRecordDataset(
+            tf.constant(file.toString()),
+            tf.constant(compression),
+            tf.constant(1L << 18),
+            tf.constant(new long[0]));
+    Operand<?> all =
+        tf.data.batchDataset(dataset, tf.constant(1L << 20), tf.constant(false), STRING, VECTOR);
+    return tf.data
+        .datasetToSingleElement(all, STRING, VECTOR)
+        .components()
+        .get(0)
+        .expect(TString.class);
   }
 }

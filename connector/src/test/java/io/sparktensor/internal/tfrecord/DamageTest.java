@@ -1,17 +1,19 @@
 package io.sparktensor.internal.tfrecord;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import org.junit.jupiter.params.provider.EnumSource;
 import java.util.HexFormat;
-import java.util.stream.IntStream;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 class DamageTest {
   /** The first has a length whose first two bytes are also zlib's magic. */
   private static final List<byte[]> PAYLOADS = randomPayloads(0x178, 0, 33, 90, 1, 250);
@@ -80,14 +82,17 @@ class DamageTest {
       for (int bit = 8 * offsetOf(record); bit < 8 * offsetOf(record + 1); bit++) {
         byte[] file = flip(PLAIN, bit);
         assertThat(read(file, true)).as("bit %d", bit).isEqualTo(others);
-        assertThatThrownBy(() -> read(file, false)).hasMessageContaining("at byte " + offsetOf(record) + " of");
+        assertThatThrownBy(() -> read(file, false))
+            .hasMessageContaining("at byte " + offsetOf(record) + " of");
       }
     }
   }
 
   @Test
   void aLenientReadFindsTheRecordsAfterMissingBytes() {
-    byte[] file = Frames.concat(Arrays.copyOf(PLAIN, 100), Arrays.copyOfRange(PLAIN, offsetOf(1), PLAIN.length));
+    byte[] file =
+        Frames.concat(
+            Arrays.copyOf(PLAIN, 100), Arrays.copyOfRange(PLAIN, offsetOf(1), PLAIN.length));
 
     assertThat(read(file, true)).isEqualTo(ALL.subList(1, ALL.size()));
   }
@@ -106,7 +111,8 @@ class DamageTest {
     int endMarker = MemoryFile.markedGzip(List.of(), 1, null).length;
     int second = MemoryFile.markedGzip(PAYLOADS.subList(0, 1), 1, null).length - endMarker;
     int third = MemoryFile.markedGzip(PAYLOADS.subList(0, 2), 1, null).length - endMarker;
-    byte[] file = Frames.concat(Arrays.copyOf(whole, second), Arrays.copyOfRange(whole, third, whole.length));
+    byte[] file =
+        Frames.concat(Arrays.copyOf(whole, second), Arrays.copyOfRange(whole, third, whole.length));
 
     assertThatThrownBy(() -> read(file, false)).hasMessageContaining("member is missing");
   }
@@ -114,7 +120,9 @@ class DamageTest {
   /** Counts work, not time: each false header invites a checksum of the next megabyte. */
   @Test
   void resynchronizingChecksumsABoundedMultipleOfTheFile() {
-    byte[] falseHeaders = Frames.concat(Collections.nCopies(500_000, Frames.header(1_000_001)).toArray(byte[][]::new));
+    byte[] falseHeaders =
+        Frames.concat(
+            Collections.nCopies(500_000, Frames.header(1_000_001)).toArray(byte[][]::new));
     byte[] file = Frames.concat(falseHeaders, new byte[1_100_000], PLAIN);
     RecordReader reader = MemoryFile.records(file).readAll();
 

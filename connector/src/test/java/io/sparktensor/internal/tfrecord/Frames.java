@@ -1,17 +1,18 @@
 package io.sparktensor.internal.tfrecord;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.zip.CRC32C;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
-import java.io.IOException;
-import java.util.List;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+
 /** Makes and takes apart TFRecord bytes for tests, without the code under test. */
 public final class Frames {
   private Frames() {}

@@ -1,11 +1,12 @@
 package io.sparktensor.internal.tfrecord;
 
-import java.util.ArrayList;
 import java.io.ByteArrayOutputStream;
-import java.util.HexFormat;
 import java.io.IOException;
-import java.util.List;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+
 /** A file in memory, which gives short reads as a network does, and counts what is asked of it. */
 public final class MemoryFile implements SeekableFile {
   private final byte[] bytes;

@@ -1,23 +1,25 @@
 package io.sparktensor.internal.tfrecord;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class SplitTest {
   @Property(tries = 300, seed = "1")
   void everyRecordComesOnce(@ForAll long seed, @ForAll boolean gzip) {
     Random random = new Random(seed);
     List<byte[]> payloads = payloads(random, false);
-    byte[] file = gzip ? MemoryFile.markedGzip(payloads, 1 + random.nextInt(600), null) : Frames.of(payloads);
+    byte[] file =
+        gzip ? MemoryFile.markedGzip(payloads, 1 + random.nextInt(600), null) : Frames.of(payloads);
 
     assertThat(readInSplits(file, 1 + random.nextInt(700))).isEqualTo(MemoryFile.hex(payloads));
   }
@@ -28,12 +30,16 @@ class SplitTest {
     List<byte[]> payloads = payloads(random, true);
     List<String> read = new ArrayList<>();
 
-    Throwable failure = catchThrowable(() -> read.addAll(readInSplits(Frames.of(payloads), 1 + random.nextInt(2000))));
+    Throwable failure =
+        catchThrowable(
+            () -> read.addAll(readInSplits(Frames.of(payloads), 1 + random.nextInt(2000))));
 
     if (failure == null) {
       assertThat(read).isEqualTo(MemoryFile.hex(payloads));
     } else {
-      assertThat(failure).isInstanceOf(DamagedFileException.class).hasMessageContaining("splittable=false");
+      assertThat(failure)
+          .isInstanceOf(DamagedFileException.class)
+          .hasMessageContaining("splittable=false");
     }
   }
 
@@ -64,7 +70,8 @@ class SplitTest {
         for (int size : new int[] {7, 36, 50}) {
           List<String> read = new ArrayList<>();
           Throwable failure = catchThrowable(() -> read.addAll(readInSplits(file, size)));
-          assertThat(failure instanceof DamagedFileException || read.equals(MemoryFile.hex(payloads)))
+          assertThat(
+                  failure instanceof DamagedFileException || read.equals(MemoryFile.hex(payloads)))
               .as("byte %d, splits of %d: %s", at, size, failure)
               .isTrue();
         }
@@ -98,7 +105,9 @@ class SplitTest {
   private static List<String> readInSplits(byte[] file, int size) {
     List<String> read = new ArrayList<>();
     for (int start = 0; start < file.length; start += size) {
-      read.addAll(MemoryFile.drain(MemoryFile.records(file).read(start, Math.min(file.length, start + size)), false));
+      read.addAll(
+          MemoryFile.drain(
+              MemoryFile.records(file).read(start, Math.min(file.length, start + size)), false));
     }
     return read;
   }
@@ -106,7 +115,8 @@ class SplitTest {
   private static List<byte[]> payloads(Random random, boolean nested) {
     List<byte[]> payloads = new ArrayList<>();
     for (int i = 1 + random.nextInt(12); i > 0; i--) {
-      byte[] bytes = new byte[new int[] {0, random.nextInt(30), random.nextInt(1500)}[random.nextInt(3)]];
+      byte[] bytes =
+          new byte[new int[] {0, random.nextInt(30), random.nextInt(1500)}[random.nextInt(3)]];
       if (random.nextBoolean()) {
         random.nextBytes(bytes);
       }
