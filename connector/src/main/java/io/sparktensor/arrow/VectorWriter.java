@@ -3,7 +3,6 @@ package io.sparktensor.arrow;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -136,6 +135,8 @@ final class VectorWriter {
   /** Memory that a tensor already has, under any allocator or none, kept until Arrow lets it go. */
   private static final class Borrowed extends ForeignAllocation {
     private final BufferLease lease = new BufferLease();
+
+    @SuppressWarnings("UnusedVariable") // A direct buffer is freed once it is unreachable.
     private final ByteBuffer bytes;
 
     Borrowed(ByteBuffer bytes) {
@@ -146,7 +147,6 @@ final class VectorWriter {
     @Override
     protected void release0() {
       lease.close();
-      Reference.reachabilityFence(bytes);
     }
   }
 }

@@ -23,7 +23,7 @@ public final class RaggedTensorValue implements TensorValue {
     Arrays.setAll(
         dims,
         axis -> axis <= raggedRank ? Shape.UNKNOWN_DIM : flatValues.shape().dim(axis - raggedRank));
-    dims[0] = rowSplits().size() - 1;
+    dims[0] = rowSplits().size() - 1L;
     this.shape = Shape.of(dims);
   }
 
@@ -62,7 +62,7 @@ public final class RaggedTensorValue implements TensorValue {
     long valueCount = flatValues.shape().dim(0);
     for (int level = levels.size() - 1; level >= 0; level--) {
       checkSplits(levels.get(level), levels.get(0).dtype(), valueCount);
-      valueCount = levels.get(level).size() - 1;
+      valueCount = levels.get(level).size() - 1L;
     }
     return new RaggedTensorValue(flatValues, levels);
   }
