@@ -212,7 +212,7 @@ abstract class ElementWriter implements Serializable {
       int length = room(values, index);
       out.put(position, values.buffer(), values.byteOffset(index), length);
       if (type instanceof StringType
-          && !UnsafeByteOperations.unsafeWrap(out.array(), position, length).isValidUtf8()) {
+          && !UnsafeByteOperations.unsafeWrap(out.slice(position, length)).isValidUtf8()) {
         throw ColumnErrors.notUtf8(index);
       }
       return length;

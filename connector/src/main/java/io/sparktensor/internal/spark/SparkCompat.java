@@ -33,7 +33,7 @@ public final class SparkCompat {
 
   /** Refuses to go on under a Spark that is too old. */
   public static void checkVersion() {
-    checkVersion(org.apache.spark.package$.MODULE$.SPARK_VERSION());
+    checkVersion(version());
   }
 
   /** A version that cannot be read, as from a vendor's build, is given the benefit of the doubt. */
@@ -53,15 +53,22 @@ public final class SparkCompat {
    * analysisError(...)}, so that the compiler knows that the call does not return.
    */
   public static RuntimeException analysisError(String message) {
+    // PySpark 4.1 fails on an exception without an error class, and Spark 3.5 lacks this one.
+    Option<String> errorClass =
+        version().startsWith("3.") ? Option.empty() : Option.apply("USER_RAISED_EXCEPTION");
     return SparkCompat.<RuntimeException>rethrow(
         new AnalysisException(
             message,
             Option.empty(),
             Option.empty(),
             Option.empty(),
-            Option.empty(),
-            scala.collection.immutable.Map$.MODULE$.<String, String>empty(),
+            errorClass,
+            new scala.collection.immutable.Map.Map1<>("errorMessage", message),
             new QueryContext[0]));
+  }
+
+  private static String version() {
+    return org.apache.spark.package$.MODULE$.SPARK_VERSION();
   }
 
   /** Returns a Scala list, which is a {@code Seq} of either Scala version. */
