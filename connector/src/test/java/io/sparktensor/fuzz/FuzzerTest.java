@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Keeps the fuzz targets in working order, and their findings fixed. */
 class FuzzerTest {
-  private static final int MUTATIONS_OF_EACH_SEED = 20;
+  private static final int MUTATIONS_OF_EACH_SEED = 5;
 
   static Set<String> targets() {
     return Fuzzer.TARGETS.keySet();

@@ -1,0 +1,175 @@
+package io.sparktensor.internal.python;
+
+import static io.sparktensor.internal.python.Python.call;
+
+import io.sparktensor.internal.layout.Form;
+import io.sparktensor.internal.layout.Keys;
+import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.internal.layout.Scalar;
+import io.sparktensor.tensor.DType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, for each leaf, which features are parsed and which expression makes a column of them. It
+ * is the mirror of the writer's {@code RecordPlan}.
+ */
+final class ParsePlan {
+  /** The entries of {@code FEATURE_SPEC}. */
+  final Map<String, String> features = new LinkedHashMap<>();
+
+  /** The entries of {@code SEQUENCE_SPEC}. */
+  final Map<String, String> featureLists = new LinkedHashMap<>();
+
+  /** By name, a column's expression or a map of its fields. */
+  final Map<String, Object> columns = new LinkedHashMap<>();
+
+  ParsePlan(Layout layout, Map<String, String> options) {
+    List<Result> results =
+        layout.leaves().stream()
+            .filter(leaf -> leaf.path().scalar() != Scalar.VOID)
+            .map(Result::new)
+            .toList();
+    if (results.isEmpty()) {
+      throw ParserErrors.nothingToParse();
+    }
+    Defaults defaults = new Defaults(options, results);
+    for (Result result : results) {
+      String expression =
+          switch (layout.recordType()) {
+            case EXAMPLE, SEQUENCE_EXAMPLE -> fromRows(result, defaults.of(result));
+            case BATCH -> fromBatch(result, defaults.of(result));
+            case BYTE_ARRAY -> "serialized";
+          };
+      addColumn(result.leaf().path().names(), expression);
+    }
+  }
+
+  /** For records of one row each, many of which were parsed at once. */
+  private String fromRows(Result result, @Nullable String fallback) {
+    Leaf leaf = result.leaf();
+    if (leaf.form().isTensor() || result.isSerializedTensor()) {
+      String missing = result.isRagged() ? Python.NO_BYTES : filled(result, fallback);
+      return decodeEachRow(result, feature(leaf.key(), oneBytesValue(missing)));
+    }
+    String dtype = Python.dtype(result.dtype());
+    if (leaf.form() == Form.STEPS) {
+      featureLists.put(leaf.key(), call("tf.io.RaggedFeature", dtype));
+      String steps = "steps[" + Python.string(leaf.key()) + "]";
+      return leaf.depth() == 1 ? steps + ".merge_dims(1, 2)" : steps;
+    } else if (leaf.form() == Form.ROW_LENGTHS) {
+      List<String> keys = leaf.keys().stream().map(Python::string).toList();
+      String partitions =
+          Python.list(
+              keys.stream().skip(1).map(key -> call("tf.io.RaggedFeature.RowLengths", key)));
+      return feature(leaf.key(), call("tf.io.RaggedFeature", dtype, keys.get(0), partitions));
+    } else if (result.isRagged()) {
+      return feature(leaf.key(), call("tf.io.RaggedFeature", dtype));
+    }
+    String shape = shapeOf(result);
+    boolean repeated = fallback != null && !shape.equals("[]");
+    return feature(
+        leaf.key(),
+        fixed(
+            shape,
+            dtype,
+            repeated
+                ? call("tf.constant", Objects.requireNonNull(fallback), dtype, shape)
+                : fallback));
+  }
+
+  /** For one record of many rows, in which a null row already is zeros, or an empty row. */
+  private String fromBatch(Result result, @Nullable String fallback) {
+    Leaf leaf = result.leaf();
+    String serialized = feature(leaf.key(), oneBytesValue(null));
+    String dtype = Python.dtype(leaf.dtype());
+    if (leaf.form() == Form.RAGGED_TENSOR) {
+      return call("_ragged", serialized, dtype, ranks(leaf.raggedRank(), leaf.depth() + 1));
+    }
+    Stream<Integer> sizes = leaf.shape() == null ? Stream.empty() : leaf.shape().stream();
+    String values =
+        call(
+            "_dense", serialized, dtype, Python.list(Stream.concat(Stream.of(Python.NONE), sizes)));
+    if (!result.isSerializedTensor()) {
+      return Defaults.zeroOf(result.dtype()).equals(fallback)
+          ? values
+          : withoutNulls(leaf, values, fallback);
+    }
+    return decodeEachRow(
+        result, result.isRagged() ? values : withoutNulls(leaf, values, filled(result, fallback)));
+  }
+
+  private String withoutNulls(Leaf leaf, String values, @Nullable String fallback) {
+    String key = Keys.valid(leaf.key());
+    features.put(key, oneBytesValue("_NO_NULLS"));
+    return fallback == null
+        ? call("_required", values, "features", Python.string(key))
+        : call("_or_default", values, "features", Python.string(key), fallback);
+  }
+
+  /** Makes a column of a vector that has a serialized tensor for each row. */
+  private static String decodeEachRow(Result result, String serialized) {
+    Leaf leaf = result.leaf();
+    String dtype = Python.dtype(result.dtype());
+    if (!result.isRagged()) {
+      return call("_dense_rows", serialized, dtype, shapeOf(result));
+    } else if (result.isSerializedTensor()) {
+      return call("_ragged_rows", serialized, dtype, "ragged_rank=" + leaf.raggedRank());
+    }
+    return leaf.form() == Form.RAGGED_TENSOR
+        ? call("_ragged_rows", serialized, dtype, ranks(leaf.raggedRank(), leaf.depth()))
+        : call("_varying_rows", serialized, dtype, "rank=" + leaf.depth());
+  }
+
+  /** Adds a feature to be parsed, and returns the expression for what it gives. */
+  private String feature(String key, String spec) {
+    features.put(key, spec);
+    return "features[" + Python.string(key) + "]";
+  }
+
+  private static String oneBytesValue(@Nullable String missing) {
+    return fixed("[]", Python.dtype(DType.STRING), missing);
+  }
+
+  private static String fixed(String shape, String dtype, @Nullable String missing) {
+    return missing == null
+        ? call("tf.io.FixedLenFeature", shape, dtype)
+        : call("tf.io.FixedLenFeature", shape, dtype, missing);
+  }
+
+  private static @Nullable String filled(Result result, @Nullable String value) {
+    return value == null
+        ? null
+        : call("_filled", value, Python.dtype(result.dtype()), shapeOf(result));
+  }
+
+  private static String shapeOf(Result result) {
+    List<Integer> shape = result.shape();
+    return shape == null ? Python.NONE : Python.list(shape.stream());
+  }
+
+  private static String ranks(int raggedRank, int rank) {
+    return "ragged_rank=" + raggedRank + ", rank=" + rank;
+  }
+
+  @SuppressWarnings("unchecked") // The only maps in the tree are those made here.
+  private void addColumn(List<String> names, String expression) {
+    Map<String, Object> fields = columns;
+    for (String name : names.subList(0, names.size() - 1)) {
+      if (!(fields.computeIfAbsent(name, absent -> new LinkedHashMap<>())
+          instanceof Map<?, ?> inner)) {
+        throw ParserErrors.namesCollide(name);
+      }
+      fields = (Map<String, Object>) inner;
+    }
+    String name = names.get(names.size() - 1);
+    if (fields.putIfAbsent(name, expression) != null) {
+      throw ParserErrors.namesCollide(name);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.sparktensor.internal.python;
+
+import io.sparktensor.internal.layout.Encoding;
+import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.tensor.DType;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the parser gives for one leaf, whatever the type of the records. */
+record Result(Leaf leaf) {
+  /** Whether the values are the user's own tensors, of which enough is known to decode them. */
+  boolean isSerializedTensor() {
+    DType declared = leaf.options().dtype();
+    return leaf.options().encoding() == Encoding.SERIALIZED
+        && declared != null
+        && declared.kind() != DType.Kind.OPAQUE;
+  }
+
+  DType dtype() {
+    if (isSerializedTensor()) {
+      return Objects.requireNonNull(leaf.options().dtype());
+    } else if (leaf.form().isTensor()) {
+      return leaf.dtype();
+    }
+    return switch (leaf.path().scalar().kind()) {
+      case INT64 -> DType.INT64;
+      case FLOAT -> DType.FLOAT32;
+      default -> DType.STRING;
+    };
+  }
+
+  boolean isRagged() {
+    return isSerializedTensor()
+        ? leaf.options().raggedRank() != null
+        : leaf.shape() == null && leaf.path().depth() > 0;
+  }
+
+  /** The shape of one row; null if the result is ragged, or if only the data can tell. */
+  @Nullable List<Integer> shape() {
+    if (isSerializedTensor()) {
+      return leaf.options().shape();
+    }
+    return isRagged() ? null : Objects.requireNonNullElse(leaf.shape(), List.of());
+  }
+}

@@ -1,0 +1,75 @@
+package io.sparktensor.internal.python;
+
+import io.sparktensor.internal.io.FirstRecord;
+import io.sparktensor.internal.io.HadoopFile;
+import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.tfrecord.Compression;
+import io.sparktensor.internal.tfrecord.RecordFile;
+import io.sparktensor.internal.tfrecord.RecordReader;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** What all the files of an export have in common, and one parser can therefore read. */
+public record WrittenFiles(Layout layout, Compression compression) {
+  private record Found(URI file, String layoutJson, Compression compression) {}
+
+  /**
+   * Looks at the first record of each file, and refuses files that differ or do not describe
+   * themselves. Only {@code recordType=ByteArray} needs no description.
+   *
+   * @param name what the user calls the files
+   */
+  public static WrittenFiles of(String name, List<URI> files, Map<String, String> given)
+      throws IOException {
+    TfRecordOptions options = TfRecordOptions.parse(given);
+    Configuration hadoop = new Configuration();
+    Found first = null;
+    for (URI file : files) {
+      Found found = look(file, hadoop, options);
+      if (first == null) {
+        first = found;
+      } else if (found != null && !found.layoutJson.equals(first.layoutJson)) {
+        throw ParserErrors.filesDiffer(first.file, file, "columns or encodings");
+      } else if (found != null && found.compression != first.compression) {
+        throw ParserErrors.filesDiffer(first.file, file, "compression");
+      }
+    }
+    if (first == null) {
+      throw ParserErrors.noRecords(name);
+    }
+    Layout layout =
+        options.recordType() == RecordType.BYTE_ARRAY
+            ? Layout.forWriting(new StructType().add("byteArray", DataTypes.BinaryType), options)
+            : Layout.fromJson(first.layoutJson);
+    return new WrittenFiles(layout, first.compression);
+  }
+
+  /** Null for a file with no record. */
+  private static @Nullable Found look(URI uri, Configuration hadoop, TfRecordOptions options)
+      throws IOException {
+    try (HadoopFile file = new HadoopFile(new Path(uri), 0, hadoop, options)) {
+      RecordFile records = file.records();
+      try (RecordReader reader = records.readAll()) {
+        if (!reader.next()) {
+          return null;
+        }
+      }
+      boolean raw = options.recordType() == RecordType.BYTE_ARRAY;
+      String json = raw ? "" : FirstRecord.layoutOf(records, ReadMode.FAILFAST);
+      if (json == null) {
+        throw ParserErrors.noEmbeddedSchema(uri);
+      }
+      return new Found(uri, json, records.compression());
+    }
+  }
+}

@@ -1,0 +1,132 @@
+"""What generated parsers are made of. A parser gets a copy of each part that it names.
+
+Two blank lines separate the parts, and a part comes after those that it uses.
+"""
+
+import os
+
+import tensorflow as tf
+
+_NO_NULLS = tf.make_tensor_proto(True).SerializeToString()
+
+
+def _filled(value, dtype, shape):
+    """A serialized tensor that holds `value` everywhere."""
+    proto = tf.make_tensor_proto(value, dtype.name.removeprefix("q"), shape)
+    proto.dtype = dtype.as_datatype_enum
+    return proto.SerializeToString()
+
+
+def _as_stored(tensor):
+    """Quantized values as the integers that store them, which TensorFlow can batch."""
+    if tensor.dtype.is_quantized:
+        return tf.bitcast(tensor, tensor.dtype.name.removeprefix("q"))
+    return tensor
+
+
+def _dense(serialized, dtype, shape):
+    """Decodes one dense tensor."""
+    return tf.ensure_shape(_as_stored(tf.io.parse_tensor(serialized, dtype)), shape)
+
+
+def _all_ragged(values, rank):
+    """Makes inner dimensions ragged, since their sizes differ from record to record."""
+    values = tf.ensure_shape(values, [None] * rank)
+    if rank == 1:
+        return values
+    return tf.RaggedTensor.from_tensor(values, ragged_rank=rank - 1)
+
+
+def _ragged(serialized, dtype, ragged_rank, rank=None):
+    """Decodes one ragged tensor."""
+    splits, values = tf.raw_ops.RaggedTensorFromVariant(
+        encoded_ragged=tf.ensure_shape(tf.io.parse_tensor(serialized, tf.variant), []),
+        input_ragged_rank=ragged_rank,
+        output_ragged_rank=ragged_rank,
+        Tvalues=dtype,
+    )
+    values = _as_stored(values)
+    if rank is not None:
+        values = _all_ragged(values, rank - ragged_rank)
+    return tf.RaggedTensor.from_nested_row_splits(values, splits, validate=False)
+
+
+def _stack_ragged(decode, serialized):
+    """Decodes each element of a vector, and stacks the results as rows of any length."""
+    function = tf.function(decode, autograph=False)
+    traced = function.get_concrete_function(tf.TensorSpec([], tf.string))
+    signature = tf.nest.map_structure(
+        lambda t: tf.RaggedTensorSpec(t.shape, t.dtype, getattr(t, "ragged_rank", 0)),
+        traced.structured_outputs,
+    )
+    return tf.map_fn(traced, serialized, fn_output_signature=signature)
+
+
+def _stack_present(decode, serialized):
+    """Stacks rows of any length. A missing tensor is an empty row."""
+    present = tf.not_equal(serialized, b"")
+    rows = _stack_ragged(decode, tf.boolean_mask(serialized, present))
+    splits = tf.concat([[0], tf.cumsum(tf.cast(present, tf.int64))], 0)
+    return tf.RaggedTensor.from_row_splits(
+        rows.values, tf.gather(rows.row_splits, splits), validate=False
+    )
+
+
+def _dense_rows(serialized, dtype, shape):
+    """Decodes a dense tensor for each row, all of one shape."""
+    row = tf.TensorSpec(shape, dtype.name.removeprefix("q"))
+    return tf.map_fn(
+        lambda one: _dense(one, dtype, shape), serialized, fn_output_signature=row
+    )
+
+
+def _varying_rows(serialized, dtype, rank):
+    """Decodes a dense tensor for each row, whose shapes may differ."""
+    return _stack_present(
+        lambda one: _all_ragged(_dense(one, dtype, None), rank), serialized
+    )
+
+
+def _ragged_rows(serialized, dtype, ragged_rank, rank=None):
+    """Decodes a ragged tensor for each row."""
+    return _stack_present(
+        lambda one: _ragged(one, dtype, ragged_rank, rank), serialized
+    )
+
+
+def _required(values, features, valid_key):
+    """Fails if a row is null."""
+    problem = "A row is null, and its column has no default. See the feature"
+    check = tf.debugging.Assert(features[valid_key] == _NO_NULLS, [problem, valid_key])
+    with tf.control_dependencies([check]):
+        return tf.identity(values)
+
+
+def _or_default(values, features, valid_key, default):
+    """Puts `default` in the rows that are null."""
+    valid = tf.io.parse_tensor(features[valid_key], tf.bool)
+    valid = tf.reshape(valid, [-1] + [1] * (values.shape.rank - 1))
+    chosen = tf.where(valid, values, tf.constant(default, values.dtype))
+    return tf.ensure_shape(chosen, values.shape)
+
+
+def _files(pattern):
+    """The files that match, or lie in a folder that does, less such as _SUCCESS."""
+    for path in sorted(tf.io.gfile.glob(pattern)):
+        name = os.path.basename(path)
+        if name.startswith((".", "_")) and "=" not in name:
+            continue
+        if tf.io.gfile.isdir(path):
+            yield from _files(os.path.join(path, "*"))
+        else:
+            yield path
+
+
+def _records(pattern, compression, shuffle):
+    files = list(_files(os.fspath(pattern)))
+    if not files:
+        raise FileNotFoundError(f"No data file matches {pattern}")
+    if not shuffle:
+        return tf.data.TFRecordDataset(files, compression)
+    paths = tf.data.Dataset.from_tensor_slices(files).shuffle(len(files))
+    return tf.data.TFRecordDataset(paths, compression).shuffle(shuffle)
