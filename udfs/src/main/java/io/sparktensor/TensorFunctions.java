@@ -6,6 +6,8 @@ import static org.apache.spark.sql.functions.lit;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -228,6 +230,48 @@ public final class TensorFunctions {
   /** Returns the number of elements in a list. */
   public static Column tensor_list_length(Column list) {
     return call("tensor_list_length", list);
+  }
+
+  /** Returns a struct as one serialized {@code Example}. */
+  public static Column to_example(Column struct) {
+    return call("to_example", struct);
+  }
+
+  /** Returns a struct as the record that the data source writes with these options. */
+  public static Column to_example(Column struct, @Nullable Map<String, String> options) {
+    return call("to_example", struct, mapOf(options));
+  }
+
+  /** Returns a serialized {@code Example} or {@code SequenceExample} as a struct, given in DDL. */
+  public static Column from_example(Column bytes, String type) {
+    return call("from_example", bytes, type);
+  }
+
+  /** Returns a record as the struct that the data source reads with these options. */
+  public static Column from_example(
+      Column bytes, String type, @Nullable Map<String, String> options) {
+    return call("from_example", bytes, type, mapOf(options));
+  }
+
+  /** Returns the Python source that parses rows of a struct's type, written with no options. */
+  public static Column feature_spec(Column struct) {
+    return call("feature_spec", struct);
+  }
+
+  /** Returns the Python source that parses rows of a struct's type, written with these options. */
+  public static Column feature_spec(Column struct, @Nullable Map<String, String> options) {
+    return call("feature_spec", struct, mapOf(options));
+  }
+
+  private static @Nullable Column mapOf(@Nullable Map<String, String> options) {
+    if (options == null) {
+      return null;
+    }
+    return call(
+        "map",
+        options.entrySet().stream()
+            .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+            .toArray());
   }
 
   /** {@code lit} leaves a column as it is, and makes a null an untyped NULL: the default. */

@@ -90,7 +90,8 @@ final class Call {
     boolean[] perRow = new boolean[function.parameters().size()];
     for (int i = 0; i < perRow.length; i++) {
       boolean leftOut = parameter(i).isOptional() && type(i) instanceof NullType;
-      perRow[i] = !parameter(i).kind().isConstant && !leftOut;
+      Parameter.Kind kind = parameter(i).kind();
+      perRow[i] = !kind.isConstant && kind != Parameter.Kind.STRUCT_TYPE && !leftOut;
     }
     return perRow;
   }

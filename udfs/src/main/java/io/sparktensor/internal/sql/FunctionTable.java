@@ -18,7 +18,8 @@ public final class FunctionTable {
           new Family("Dense tensors", DenseFunctions.ALL),
           new Family("Constant, fill and reshape", DeviceFunctions.ALL),
           new Family("Ragged tensors", RaggedFunctions.ALL),
-          new Family("Tensor lists", ListFunctions.ALL));
+          new Family("Tensor lists", ListFunctions.ALL),
+          new Family("Examples", ExampleFunctions.ALL));
 
   private FunctionTable() {}
 

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.sql;
 
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /** What one planned call does for each row. It travels to the executors. */
 public interface Kernel extends Serializable {
@@ -11,7 +12,12 @@ public interface Kernel extends Serializable {
    *     for a constant and for an optional argument that is left out; a row with any other NULL
    *     does not get here.
    */
-  Object call(Object[] arguments);
+  @Nullable Object call(Object[] arguments);
+
+  /** Returns whether {@link #call} may return null. */
+  default boolean givesNull() {
+    return false;
+  }
 
   /** A kernel with scratch space. It must not return that space, since callers keep results. */
   interface Stateful extends Kernel {

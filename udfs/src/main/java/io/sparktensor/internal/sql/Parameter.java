@@ -11,6 +11,7 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
 
 /** One parameter of a function. Optional ones come last. */
 record Parameter(String name, Kind kind, boolean isOptional) {
@@ -20,6 +21,8 @@ record Parameter(String name, Kind kind, boolean isOptional) {
     TENSORS("an ARRAY<BINARY> of tensors", false),
     BYTES("BINARY", false),
     VALUE("a value", false),
+    STRUCT("a STRUCT", false),
+    STRUCT_TYPE("a STRUCT, of which only the type counts", false),
     SHAPE("an ARRAY<INT> or ARRAY<BIGINT>", false),
     STRING("a constant STRING", true),
     INT("a constant INT", true),
@@ -50,6 +53,7 @@ record Parameter(String name, Kind kind, boolean isOptional) {
             case TENSOR, BYTES -> type instanceof BinaryType;
             case TENSORS -> type instanceof ArrayType array && TENSOR.accepts(array.elementType());
             case VALUE -> true;
+            case STRUCT, STRUCT_TYPE -> type instanceof StructType;
             case SHAPE -> type instanceof ArrayType array && INT.accepts(array.elementType());
             case STRING -> type instanceof StringType;
             case INT ->

@@ -123,13 +123,15 @@ public final class TensorCall extends Expression implements Serializable {
   @Override
   public boolean nullable() {
     return function.nullOnError
+        || function.kernel().givesNull()
         || IntStream.range(0, arguments.length)
             .anyMatch(i -> function.rowArguments[i] && arguments[i].nullable());
   }
 
   @Override
   public boolean foldable() {
-    return Arrays.stream(arguments).allMatch(Expression::foldable);
+    return IntStream.range(0, arguments.length)
+        .allMatch(i -> !function.rowArguments[i] || arguments[i].foldable());
   }
 
   @Override

@@ -1,0 +1,38 @@
+package io.sparktensor.internal.sql;
+
+import io.sparktensor.internal.example.MalformedRecordException;
+import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.tensor.TensorException;
+import org.apache.spark.sql.types.DataType;
+
+/** What is said about the functions on {@code Example} records. */
+final class ExampleErrors {
+  private ExampleErrors() {}
+
+  static TensorException notAStruct(DataType type) {
+    return new TensorException(
+        "A record's columns must be a STRUCT, not "
+            + type.sql()
+            + ". Give each column a name, as a field.");
+  }
+
+  static TensorException notOneRow(RecordType recordType) {
+    return new TensorException(
+        "recordType="
+            + recordType
+            + " is for the tfrecord data source alone. Use Example or SequenceExample.");
+  }
+
+  static TensorException manyRows(int rows) {
+    return new TensorException(
+        "This is a Batch record, of "
+            + rows
+            + " rows. Read its file with the tfrecord data source.");
+  }
+
+  /** Leaves out the decoder's advice for files, which a function has no use for. */
+  static TensorException malformed(MalformedRecordException problem) {
+    String cause = String.valueOf(problem.getMessage()).replaceFirst(" Set recordType=ByteArray.*", "");
+    return new TensorException(cause + " To get NULL for such records, set mode=PERMISSIVE.");
+  }
+}
