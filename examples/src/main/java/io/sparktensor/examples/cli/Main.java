@@ -19,7 +19,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "examples/run",
     description = "Runs spark-tensor on an embedded Spark. With no command, runs the quick start.",
-    subcommands = {ExportCommand.class, JobCommand.class})
+    subcommands = {ExportCommand.class, JobCommand.class, SpecCommand.class})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class Main implements Runnable {
   @Option(

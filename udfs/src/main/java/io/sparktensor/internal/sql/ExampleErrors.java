@@ -32,7 +32,8 @@ final class ExampleErrors {
 
   /** Leaves out the decoder's advice for files, which a function has no use for. */
   static TensorException malformed(MalformedRecordException problem) {
-    String cause = String.valueOf(problem.getMessage()).replaceFirst(" Set recordType=ByteArray.*", "");
+    String cause =
+        String.valueOf(problem.getMessage()).replaceFirst(" Set recordType=ByteArray.*", "");
     return new TensorException(cause + " To get NULL for such records, set mode=PERMISSIVE.");
   }
 }

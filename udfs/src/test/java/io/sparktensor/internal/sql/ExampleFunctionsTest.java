@@ -149,7 +149,8 @@ class ExampleFunctionsTest {
             .selectExpr("IF(id = 0, X'FF', to_example(named_struct('n', sequence(id, 2)))) AS r");
 
     assertThatThrownBy(() -> records.select(from_example(col("r"), "n INT")).collect())
-        .hasMessageContainingAll("from_example(", "not an Example", "mode=PERMISSIVE").hasMessageNotContaining("ByteArray");
+        .hasMessageContainingAll("from_example(", "not an Example", "mode=PERMISSIVE")
+        .hasMessageNotContaining("ByteArray");
     assertThat(
             records
                 .select(
