@@ -77,9 +77,9 @@ final class TensorErrors {
 
   static TensorException tooLarge(DType dtype, Shape shape) {
     return new TensorException(
-        "A "
+        "A tensor of "
             + dtype
-            + " tensor of shape "
+            + " and shape "
             + shape
             + " would take 2 GiB or more. Split it into smaller tensors.");
   }
@@ -97,15 +97,15 @@ final class TensorErrors {
   }
 
   static TensorException wrongElementType(DType dtype, String wanted) {
-    return new TensorException("The elements of a " + dtype + " tensor are not " + wanted + ".");
+    return new TensorException("Elements of " + dtype + " are not " + wanted + ".");
   }
 
   static TensorException bytesDoNotFit(int byteCount, DType dtype, Shape shape) {
     return new TensorException(
         byteCount
-            + " bytes do not make a "
+            + " bytes do not make a tensor of "
             + dtype
-            + " tensor of shape "
+            + " and shape "
             + shape
             + ", whose elements take "
             + dtype.byteWidth()
