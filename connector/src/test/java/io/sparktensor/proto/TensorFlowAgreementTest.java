@@ -126,7 +126,8 @@ class TensorFlowAgreementTest {
     for (DType dtype : PLAIN) {
       Tensor tensor =
           RandomTensors.dense(random, dtype, RandomTensors.shape(random, random.nextInt(3)));
-      byte[] bytes = TensorProtos.encode(tensor, Layout.values()[random.nextInt(2)]);
+      byte[] bytes =
+          TensorProtos.encode(tensor, random.nextInt(2) == 0 ? Layout.CONTENT : Layout.FIELDS);
       // The first two bytes hold the dtype, which TensorFlow must be told.
       bytes[random.nextInt(2, bytes.length)] ^=
           (byte) (random.nextBoolean() ? 1 << random.nextInt(8) : random.nextInt());
