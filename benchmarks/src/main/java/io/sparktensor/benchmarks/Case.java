@@ -56,9 +56,9 @@ record Case(
     return contenders.stream().filter(c -> c.name().equals(name)).findFirst().orElseThrow();
   }
 
-  /** Cases with a baseline that is ten times slower than the others take a fifth of the rows. */
+  /** Writing gzip takes a fifth of the rows, since its baseline is many times the slowest. */
   Input input(Path data, double scale) {
-    double share = name.equals(Cases.WRITE_GZIP) || suite == Suite.DEVICES ? 0.2 : 1;
+    double share = name.equals(Cases.WRITE_GZIP) ? 0.2 : 1;
     return new Input(
         data, workload, (int) Math.max(1, Math.round(Workload.SLICES * scale * share)));
   }

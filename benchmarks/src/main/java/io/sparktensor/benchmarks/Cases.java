@@ -105,7 +105,7 @@ final class Cases {
         function("to_ragged", TOKENS, "tokens", toRagged, "array(tokens)", 3));
   }
 
-  /** The baseline is the UDF of the same name, called with {@code argument}. */
+  /** The baseline is the UDF of the same name, called with {@code argument}. The scan alone is the ceiling. */
   private static Case function(
       String name,
       Workload workload,
@@ -113,11 +113,13 @@ final class Cases {
       FunctionJob ours,
       String argument,
       double target) {
+    String scanned = ours.stored() == null ? column : "stored";
     String udf = GeneratedClassUdfs.PREFIX + name + "(" + argument + ")";
     List<Contender> contenders =
         List.of(
             new Contender("udf", new FunctionJob(ours.stored(), udf, ours.decoded())),
-            new Contender("ours", ours));
+            new Contender("ours", ours),
+            new Contender("scan", new FunctionJob(ours.stored(), "isnull(" + scanned + ")", null)));
     return new Case(name, workload, Suite.FUNCTIONS, contenders, List.of(column), target);
   }
 
@@ -130,13 +132,14 @@ final class Cases {
             "array_repeat(array_repeat(float(id), 32), 24)"),
         device(
             "reshape",
-            new FunctionJob(null, "tensor_reshape(to_tensor(emb), array(24, 32))", asFloats),
+            new FunctionJob("to_tensor(emb)", "tensor_reshape(stored, array(24, 32))", asFloats),
             "transform(sequence(0, 23), row -> slice(emb, 32 * row + 1, 32))"));
   }
 
   /** Under IF the batch operator cannot be used, and the runtime is called for each row. */
   private static Case device(String name, FunctionJob job, String expected) {
-    Job underIf = new FunctionJob(null, "IF(id >= 0, " + job.measured() + ", NULL)", job.decoded());
+    Job underIf =
+        new FunctionJob(job.stored(), "IF(id >= 0, " + job.measured() + ", NULL)", job.decoded());
     Map<String, String> cpu = Map.of("spark.tensor.device", "cpu");
     List<Contender> contenders =
         List.of(

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param stored an expression to store beforehand, as the column {@code stored}, and to scan in
  *     place of the input
  * @param measured the expression
- * @param decoded turns its value, named {@code result}, into what the case expects
+ * @param decoded turns its value, named {@code result}, into what the case expects; null if nothing can
  */
-record FunctionJob(@Nullable String stored, String measured, String decoded) implements SparkJob {
+record FunctionJob(@Nullable String stored, String measured, @Nullable String decoded) implements SparkJob {
   private static final Storage STORED = Storage.PARQUET.renamed("stored");
 
   @Override
@@ -32,7 +32,7 @@ record FunctionJob(@Nullable String stored, String measured, String decoded) imp
 
   @Override
   public Optional<Dataset<Row>> result(SparkSession spark, Input input) {
-    return Optional.of(evaluate(spark, input).selectExpr(decoded));
+    return Optional.ofNullable(decoded).map(evaluate(spark, input)::selectExpr);
   }
 
   private Dataset<Row> evaluate(SparkSession spark, Input input) {
@@ -44,6 +44,6 @@ record FunctionJob(@Nullable String stored, String measured, String decoded) imp
   }
 
   private Dataset<Row> toStore(SparkSession spark, Input input) {
-    return input.read(spark).selectExpr(stored + " AS stored");
+    return input.read(spark).selectExpr("id", stored + " AS stored");
   }
 }

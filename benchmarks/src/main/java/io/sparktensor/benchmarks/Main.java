@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,7 +24,9 @@ import picocli.CommandLine.ParameterException;
     description = "Measures the bundle beside its baselines.")
 public final class Main implements Callable<Integer> {
   private static final List<String> CASE_NAMES =
-      Cases.ALL.stream().map(Case::name).distinct().toList();
+      Stream.concat(Cases.ALL.stream().map(Case::name), Stream.of(CodecBenchmark.CASE))
+          .distinct()
+          .toList();
 
   @Mixin private final Options options = new Options();
 
@@ -42,11 +45,16 @@ public final class Main implements Callable<Integer> {
     require(CASE_NAMES.containsAll(options.cases), "The cases are " + CASE_NAMES + ".");
     require(options.scale >= 0.1 && options.scale <= 1, "--scale must be from 0.1 to 1.");
     require(options.rounds >= 1, "--rounds must be at least 1.");
-    require(!cases.isEmpty(), "No case has that name, workload and contender.");
+    require(
+        !cases.isEmpty() || options.wantsCodecs(),
+        "No case has that name, workload and contender.");
 
     Report report = new Report();
     if (!cases.isEmpty()) {
       run(cases, report);
+    }
+    if (options.wantsCodecs()) {
+      CodecBenchmark.run(report);
     }
     report.printRatios();
     return 0;

@@ -64,7 +64,11 @@ final class Options {
   @Option(names = "--help", usageHelp = true, description = "Shows this.")
   boolean help;
 
-  boolean wantsCase(String name) {
+  boolean wantsCodecs() {
+    return wantsCase(CodecBenchmark.CASE) && workloads.isEmpty() && contenders.isEmpty();
+  }
+
+  private boolean wantsCase(String name) {
     return cases.isEmpty() || cases.contains(name);
   }
 

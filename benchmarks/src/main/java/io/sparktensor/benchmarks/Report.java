@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** Prints costs as they are measured, and at the end the ratios beside their targets. */
 final class Report {
-  private static final String COST_ROW = "| %-11s | %-8s | %-10s | %8s | %8s | %9s | %8s | %6s |%n";
+  private static final String COST_ROW = "| %-11s | %-8s | %-12s | %8s | %8s | %9s | %8s | %6s |%n";
   private static final String RATIO_ROW = "| %-12s | %-8s | %-23s | %6s | %6s | %-24s |%n";
 
   /** How much larger than the baseline's our compressed files may be. */
@@ -20,20 +20,7 @@ final class Report {
   private boolean hasCosts;
 
   void add(Case benchmark, Input input, Map<Contender, Sample> samples) {
-    if (!hasCosts) {
-      System.out.println("For each row: microseconds, and bytes.\n");
-      header(
-          COST_ROW.formatted(
-              "case",
-              "workload",
-              "contender",
-              "task CPU",
-              "wall",
-              "allocated",
-              "written",
-              "speed"));
-      hasCosts = true;
-    }
+    beginCosts();
     Sample baseline = samples.get(benchmark.baseline());
     double rows = (double) input.rows();
     samples.forEach(
@@ -51,6 +38,30 @@ final class Report {
     Sample subject = samples.get(benchmark.subject());
     if (baseline != null && subject != null) {
       addRatio(benchmark, baseline, subject);
+    }
+  }
+
+  /** Adds a cost that was measured outside Spark, by wall time alone. */
+  void addCost(String name, String workload, String contender, double micros, double speedup) {
+    beginCosts();
+    System.out.printf(
+        COST_ROW, name, workload, contender, "", decimal(micros), "", "", decimal(speedup));
+  }
+
+  private void beginCosts() {
+    if (!hasCosts) {
+      System.out.println("For each row: microseconds, and bytes.\n");
+      header(
+          COST_ROW.formatted(
+              "case",
+              "workload",
+              "contender",
+              "task CPU",
+              "wall",
+              "allocated",
+              "written",
+              "speed"));
+      hasCosts = true;
     }
   }
 

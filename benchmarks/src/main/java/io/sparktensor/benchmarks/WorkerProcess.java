@@ -41,7 +41,9 @@ final class WorkerProcess implements AutoCloseable {
   static WorkerProcess jvm(Map<String, String> settings, Options options) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xms2g", "-Xmx2g", "-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    // The first touch of a page is slow, and would count against whoever allocates most.
+    command.addAll(List.of("-Xms1500m", "-Xmx1500m", "-XX:+AlwaysPreTouch"));
     command.addAll(List.of(JavaModuleOptions.defaultModuleOptions().split(" ")));
     if (options.profile) {
       command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"));

@@ -1,16 +1,14 @@
 package io.sparktensor.internal.operator;
 
+import io.sparktensor.internal.batch.ArrowMemory;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** Copies of rows, end to end in an Arrow buffer, while they wait for their batch's results. */
 final class RowBuffer implements AutoCloseable {
-  static final BufferAllocator ROOT = new RootAllocator();
-
-  private final BufferAllocator memory = ROOT.newChildAllocator("tensor-batch", 0, Long.MAX_VALUE);
+  private final BufferAllocator memory = ArrowMemory.newAllocator("tensor-batch", Long.MAX_VALUE);
   private final long[] offsets;
   private final UnsafeRow view;
   private ArrowBuf bytes = memory.getEmpty();

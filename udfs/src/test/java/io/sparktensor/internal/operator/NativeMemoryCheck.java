@@ -3,6 +3,7 @@ package io.sparktensor.internal.operator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sparktensor.internal.batch.ArrowMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ class NativeMemoryCheck {
     long growth = residentKb() - before;
     System.out.println("Resident memory grew by " + growth + " KB from " + before);
     assertThat(growth).isLessThan(MAX_GROWTH_KB);
-    assertThat(RowBuffer.ROOT.getAllocatedMemory()).isZero();
+    assertThat(ArrowMemory.bytesInUse()).isZero();
   }
 
   private static void work(SparkSession spark, int times) throws InterruptedException {
@@ -71,7 +72,7 @@ class NativeMemoryCheck {
   }
 
   private static void awaitRowsBuffered(boolean wanted) throws InterruptedException {
-    for (int tries = 0; RowBuffer.ROOT.getAllocatedMemory() > 0 != wanted; tries++) {
+    for (int tries = 0; (ArrowMemory.bytesInUse() > 0) != wanted; tries++) {
       assertThat(tries).as("waiting for rows to be buffered: %s", wanted).isLessThan(6000);
       Thread.sleep(10);
     }
