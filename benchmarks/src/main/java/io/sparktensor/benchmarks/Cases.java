@@ -105,7 +105,10 @@ final class Cases {
         function("to_ragged", TOKENS, "tokens", toRagged, "array(tokens)", 3));
   }
 
-  /** The baseline is the UDF of the same name, called with {@code argument}. The scan alone is the ceiling. */
+  /**
+   * The baseline is the UDF of the same name, called with {@code argument}. The scan alone is the
+   * ceiling.
+   */
   private static Case function(
       String name,
       Workload workload,

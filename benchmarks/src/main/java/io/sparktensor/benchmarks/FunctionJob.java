@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param stored an expression to store beforehand, as the column {@code stored}, and to scan in
  *     place of the input
  * @param measured the expression
- * @param decoded turns its value, named {@code result}, into what the case expects; null if nothing can
+ * @param decoded turns its value, named {@code result}, into what the case expects; null if nothing
+ *     can
  */
-record FunctionJob(@Nullable String stored, String measured, @Nullable String decoded) implements SparkJob {
+record FunctionJob(@Nullable String stored, String measured, @Nullable String decoded)
+    implements SparkJob {
   private static final Storage STORED = Storage.PARQUET.renamed("stored");
 
   @Override

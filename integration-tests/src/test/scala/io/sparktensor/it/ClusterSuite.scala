@@ -18,7 +18,12 @@ import org.scalatest.{BeforeAndAfterAll, BeforeAndAfterEach, DoNotDiscover}
   * needs a JVM of its own: `.ci/run cluster`.
   */
 @DoNotDiscover
-class ClusterSuite extends SparkSuite with Patient with BeforeAndAfterAll with BeforeAndAfterEach {
+class ClusterSuite
+    extends SparkSuite
+    with DeviceTests
+    with Patient
+    with BeforeAndAfterAll
+    with BeforeAndAfterEach {
   import ClusterSuite._
 
   private val cluster = new StandaloneCluster(

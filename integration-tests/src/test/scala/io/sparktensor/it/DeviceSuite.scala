@@ -4,7 +4,6 @@ import java.nio.file.Files
 
 import com.fasterxml.jackson.databind.ObjectMapper
 import org.apache.spark.sql.DataFrame
-import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 
 class DeviceSuite extends SparkSuite with DeviceTests
@@ -39,22 +38,6 @@ trait DeviceTests { self: SparkSuite =>
 
   private def onCpu(query: => DataFrame): DataFrame =
     withSettings("spark.tensor.device" -> "cpu")(query)
-
-  /** What to select for each argument that may differ by row, and the call over those columns. */
-  private def overColumns(sql: String, prefix: String): (Seq[String], String) = {
-    val call = spark.sessionState.sqlParser.parseExpression(sql).asInstanceOf[UnresolvedFunction]
-    val name = call.nameParts.last
-    val (columns, arguments) = call.arguments.toList
-      .map(_.sql)
-      .zipWithIndex
-      .map {
-        case (argument, i) if RowArguments(name)(i) && argument != "NULL" =>
-          (Some(s"$argument AS ${prefix}_$i"), s"${prefix}_$i")
-        case (constant, _) => (None, constant)
-      }
-      .unzip
-    (columns.flatten, arguments.mkString(s"$name(", ", ", ")"))
-  }
 }
 
 private object DeviceTests extends AdaptiveSparkPlanHelper {
@@ -72,6 +55,29 @@ private object DeviceTests extends AdaptiveSparkPlanHelper {
     json <- Files.readString(file).split("\n").toSeq.map(line => new ObjectMapper().readTree(line))
     if json.has("hex")
   } yield json.get("sql").asText -> json.get("hex").asText
+
+  /** What to select for each argument that may differ by row, and the call over those columns. */
+  private def overColumns(sql: String, prefix: String): (Seq[String], String) = {
+    val name = sql.takeWhile(_ != '(')
+    val (columns, arguments) = split(sql.drop(name.length + 1).init).zipWithIndex.map {
+      case (argument, i) if RowArguments(name)(i) && argument != "NULL" =>
+        (Some(s"$argument AS ${prefix}_$i"), s"${prefix}_$i")
+      case (constant, _) => (None, constant)
+    }.unzip
+    (columns.flatten, arguments.mkString(s"$name(", ", ", ")"))
+  }
+
+  /** Splits at the commas that are in no string and no parentheses. */
+  private def split(arguments: String): Seq[String] =
+    arguments.split(", ").foldLeft(Vector.empty[String]) {
+      case (done :+ last, piece) if isOpen(last) => done :+ s"$last, $piece"
+      case (done, piece) => done :+ piece
+    }
+
+  private def isOpen(sql: String): Boolean = {
+    val bare = sql.replaceAll("""'([^'\\]|\\.)*+'""", "")
+    bare.contains('\'') || bare.count(_ == '(') > bare.count(_ == ')')
+  }
 
   /** Summed over the batch operators of a query that has run, without the zeros. */
   private def metrics(query: DataFrame): Map[String, Long] =
