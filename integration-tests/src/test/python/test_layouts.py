@@ -172,6 +172,14 @@ class Layouts(ParserTest):
                 self.assert_parses(written, expected)
                 self.assert_specs(written, specs)
 
+    def test_tensors_that_the_parser_was_not_made_for_fail(self):
+        frame = table(x=("ARRAY<INT>", PAIRS))
+        options = {"encoding": "tensor", "shape.x": 2}
+        parser = export(frame, options).parser
+        for other in [{"dtype.x": "float32"}, {"shape.x": 1, "truncate.x": "true"}]:
+            with self.subTest(other), self.assertRaises(tf.errors.InvalidArgumentError):
+                parser.parse_batch(export(frame, options | other).records())
+
     def test_serialized_tensors(self):
         frame = table(
             pair=("ARRAY<INT>", PAIRS),

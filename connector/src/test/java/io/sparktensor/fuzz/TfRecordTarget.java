@@ -36,6 +36,7 @@ final class TfRecordTarget implements FuzzTarget {
     IN_GZIP
   }
 
+  private static final List<Packing> PACKINGS = List.of(Packing.values());
   private static final int NO_CHECKSUMS = 1;
   private static final int SHORT_READS = 2;
 
@@ -49,13 +50,13 @@ final class TfRecordTarget implements FuzzTarget {
     joined.writeBytes(gzip(plain));
     joined.writeBytes(gzip(nested));
     List<Input> seeds = new ArrayList<>();
-    for (Packing packing : Packing.values()) {
-      seeds.add(new Input(packing.ordinal(), 0, 20, plain));
-      seeds.add(new Input(packing.ordinal(), SHORT_READS, 7, nested));
+    for (int packing = 0; packing < PACKINGS.size(); packing++) {
+      seeds.add(new Input(packing, 0, 20, plain));
+      seeds.add(new Input(packing, SHORT_READS, 7, nested));
     }
     for (byte[] file :
         List.of(gzip(plain), zlib(plain), foreignGzip(plain), joined.toByteArray())) {
-      seeds.add(new Input(Packing.AS_IT_IS.ordinal(), NO_CHECKSUMS, 30, file));
+      seeds.add(new Input(PACKINGS.indexOf(Packing.AS_IT_IS), NO_CHECKSUMS, 30, file));
     }
     return seeds;
   }
@@ -63,7 +64,7 @@ final class TfRecordTarget implements FuzzTarget {
   @Override
   public void run(Input input) {
     byte[] file =
-        switch (FuzzTarget.pick(List.of(Packing.values()), input.first())) {
+        switch (FuzzTarget.pick(PACKINGS, input.first())) {
           case AS_IT_IS -> input.content();
           case RESEALED -> resealed(input.content());
           case RESEALED_IN_GZIP -> gzip(resealed(input.content()));

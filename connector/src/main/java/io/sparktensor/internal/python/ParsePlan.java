@@ -117,7 +117,7 @@ final class ParsePlan {
     Leaf leaf = result.leaf();
     String dtype = Python.dtype(result.dtype());
     if (!result.isRagged()) {
-      return call("_dense_rows", serialized, dtype, shapeOf(result));
+      return call(result.isRaw() ? "_raw_rows" : "_dense_rows", serialized, dtype, shapeOf(result));
     } else if (result.isSerializedTensor()) {
       return call("_ragged_rows", serialized, dtype, "ragged_rank=" + leaf.raggedRank());
     }

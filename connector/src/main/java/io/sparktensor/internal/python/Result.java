@@ -30,6 +30,15 @@ record Result(Leaf leaf) {
     };
   }
 
+  /** Whether each tensor is sure to be raw elements, of a dtype that {@code decode_raw} takes. */
+  boolean isRaw() {
+    DType dtype = dtype();
+    return !isSerializedTensor()
+        && dtype.isFixedWidth()
+        && dtype != DType.UINT32
+        && dtype != DType.UINT64;
+  }
+
   boolean isRagged() {
     return isSerializedTensor()
         ? leaf.options().raggedRank() != null

@@ -13,6 +13,8 @@ _NO_NULLS = tf.make_tensor_proto(True).SerializeToString()
 def _filled(value, dtype, shape):
     """A serialized tensor that holds `value` everywhere."""
     proto = tf.make_tensor_proto(value, dtype.name.removeprefix("q"), shape)
+    if dtype != tf.string:
+        proto.tensor_content = tf.make_ndarray(proto).tobytes()
     proto.dtype = dtype.as_datatype_enum
     return proto.SerializeToString()
 
@@ -78,6 +80,18 @@ def _dense_rows(serialized, dtype, shape):
     return tf.map_fn(
         lambda one: _dense(one, dtype, shape), serialized, fn_output_signature=row
     )
+
+
+def _raw_rows(serialized, dtype, shape):
+    """Decodes a dense tensor for each row, all at once, from their raw elements."""
+    fields, types = ["dtype", "tensor_content"], [tf.int32, tf.string]
+    _, (found, raw) = tf.io.decode_proto(
+        serialized, "tensorflow.TensorProto", fields, types
+    )
+    agree = tf.reduce_all(found == dtype.as_datatype_enum)
+    with tf.control_dependencies([tf.Assert(agree, ["A tensor is not", dtype.name])]):
+        values = tf.io.decode_raw(raw, dtype.name.removeprefix("q"))
+    return tf.reshape(values, [tf.size(serialized), *shape])
 
 
 def _varying_rows(serialized, dtype, rank):

@@ -38,7 +38,7 @@ class PythonParserTest {
   void hasOnlyTheHelpersThatItUses() {
     assertThat(functionsIn(parserOf("_ragged INT, a ARRAY<INT>", "")))
         .containsExactly("_files", "_records", "parse_batch", "parse", "dataset");
-    assertThat(functionsIn(parserOf("n INT", "encoding=tensor")))
+    assertThat(functionsIn(parserOf("s STRING", "encoding=tensor")))
         .startsWith("_as_stored", "_dense", "_dense_rows", "_files");
   }
 
