@@ -1,7 +1,16 @@
 """Every form and encoding, in every record type that has it, gives the values written."""
 
 import tensorflow as tf
-from exports import RECORD_TYPES, ParserTest, export, spark, table
+from exports import (
+    RECORD_TYPES,
+    ParserTest,
+    columns_of,
+    export,
+    feature_spec,
+    load,
+    spark,
+    table,
+)
 from pyspark.ml.linalg import Matrices, Vectors
 
 NUMBERS = [1, 0, 127, 3]
@@ -227,6 +236,16 @@ class Layouts(ParserTest):
             with self.subTest(record_type):
                 written = export(frame, options | {"recordType": record_type})
                 self.assert_parses(written, expected)
+
+    def test_to_example_makes_records_for_the_same_parser(self):
+        frame = table(n=("BIGINT", NUMBERS), nested=("ARRAY<ARRAY<BIGINT>>", NESTED))
+        records = frame.selectExpr("to_example(struct(*)) AS record")
+        parser = load(feature_spec(frame, {}))
+        parsed = parser.parse_batch([bytes(row.record) for row in records.collect()])
+        self.assertEqual(columns_of([parsed]), {"n": NUMBERS, "nested": NESTED})
+
+        back = records.selectExpr("from_example(record, 'n BIGINT').n")
+        self.assertEqual([row[0] for row in back.collect()], NUMBERS)
 
     def test_byte_array(self):
         frame = table(payload=("BINARY", ["AAE=", "", "/w=="]))
