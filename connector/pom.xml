@@ -81,6 +81,11 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <log4j2.configurationFile>log4j2-silent.properties</log4j2.configurationFile>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <id>default-test</id>
@@ -95,7 +100,7 @@
             </goals>
             <configuration>
               <groups>small-heap</groups>
-              <argLine>-Xmx512m -XX:+UseG1GC ${spark.jvm.flags}</argLine>
+              <argLine>-Xmx512m -XX:+UseG1GC -XX:TieredStopAtLevel=1 ${spark.jvm.flags}</argLine>
               <systemPropertyVariables>
                 <!-- Its stack trace for every buffer would not fit beside 5,000 columns. -->
                 <arrow.memory.debug.allocator>false</arrow.memory.debug.allocator>

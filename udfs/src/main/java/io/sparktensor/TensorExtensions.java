@@ -1,5 +1,6 @@
 package io.sparktensor;
 
+import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.operator.TensorBatchRule;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
@@ -20,6 +21,7 @@ public final class TensorExtensions extends AbstractFunction1<SparkSessionExtens
     SparkCompat.checkVersion();
     FunctionTable.injectInto(extensions);
     TensorBatchRule.injectInto(extensions);
+    WriteCheck.injectInto(extensions);
     return BoxedUnit.UNIT;
   }
 }

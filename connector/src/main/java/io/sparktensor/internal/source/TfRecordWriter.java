@@ -40,7 +40,7 @@ final class TfRecordWriter extends OutputWriter {
       try {
         flush();
       } catch (IOException e) {
-        throw Unchecked.rethrow(e);
+        throw SparkCompat.<RuntimeException>rethrow(e);
       }
     }
     failed = false;
@@ -67,7 +67,7 @@ final class TfRecordWriter extends OutputWriter {
       }
     } catch (IOException e) {
       if (!failed) {
-        throw Unchecked.rethrow(e);
+        throw SparkCompat.<RuntimeException>rethrow(e);
       }
       LOG.warn("Could not close {} after its write failed", path, e); // The first error matters.
     }

@@ -75,7 +75,7 @@ final class WriterFactory extends OutputWriterFactory {
       return new TfRecordWriter(path, encoder, open(new Path(path), context.getConfiguration()));
     } catch (IOException | RuntimeException e) {
       encoder.close();
-      throw Unchecked.rethrow(e);
+      throw SparkCompat.<RuntimeException>rethrow(e);
     }
   }
 

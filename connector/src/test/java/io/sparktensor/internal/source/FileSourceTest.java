@@ -37,6 +37,14 @@ class FileSourceTest extends SourceTestBase {
   }
 
   @Test
+  void aRefusedOverwriteLeavesTheOldFiles() {
+    String folder = write("SELECT 1L AS a");
+
+    assertRefused(() -> spark.range(1).write().format("tfrecord").mode("overwrite").option("shape.typo", "1").save(folder), "shape.typo");
+    assertThat(sum(read(folder), "a")).isOne();
+  }
+
+  @Test
   void partitions() {
     String folder = newFolder();
     Dataset<Row> rows = spark.sql("SELECT id, concat('p', id % 2) AS part FROM range(4)");

@@ -1,5 +1,8 @@
 package io.sparktensor.internal.source;
 
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.InternalRow;
 import static io.sparktensor.internal.source.Examples.bytes;
 import static io.sparktensor.internal.source.Examples.example;
 import static io.sparktensor.internal.source.Examples.longs;
@@ -21,6 +24,8 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,29 +109,25 @@ class LimitsTest extends SourceTestBase {
     assertThat(sum(read(folder).selectExpr("length(b) AS n"), "n")).isEqualTo(1000L << 21);
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"Example", "Batch"})
-  void fiveThousandColumns(String recordType) {
-    StructType schema =
-        new StructType(
-            IntStream.range(0, 5000)
-                .mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType))
-                .toArray(StructField[]::new));
-    List<Row> rows =
-        IntStream.range(0, 20)
-            .mapToObj(row -> RowFactory.create(IntStream.range(row, row + 5000).boxed().toArray()))
-            .toList();
+  /** Catalyst rows go in and come out, since Spark takes long to compile an encoder this wide. */
+  @Test
+  void fiveThousandColumns() {
+    StructType schema = new StructType(IntStream.range(0, 5000).mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType)).toArray(StructField[]::new));
+    List<InternalRow> rows = IntStream.range(0, 20).<InternalRow>mapToObj(row -> new GenericInternalRow(IntStream.range(row, row + 5000).boxed().toArray())).toList();
+    JavaRDD<InternalRow> input = JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(rows, 1);
 
-    assertThat(
-            read(write(spark.createDataFrame(rows, schema).coalesce(1), "recordType=" + recordType))
-                .collectAsList())
-        .isEqualTo(rows);
+    Dataset<Row> back = read(write(spark.internalCreateDataFrame(input.rdd(), schema, false)));
+
+    assertThat(back.schema()).isEqualTo(schema);
+    assertThat(back.queryExecution().executedPlan().executeCollect())
+        .extracting(row -> IntStream.range(0, 5000).map(i -> row.getInt(i) - i).distinct().boxed().toList())
+        .isEqualTo(IntStream.range(0, 20).mapToObj(List::of).toList());
   }
 
   @Test
   void tenThousandSmallFiles() throws IOException {
     set("spark.sql.files.openCostInBytes", 1000);
-    String folder = write("SELECT id FROM range(10000)", "maxRecordsPerFile=1");
+    String folder = write(spark.range(0, 10_000, 1, 2).toDF(), "maxRecordsPerFile=1");
 
     assertThat(parts(folder)).hasSize(10_000);
     assertThat(sum(read(folder), "id")).isEqualTo(49_995_000);

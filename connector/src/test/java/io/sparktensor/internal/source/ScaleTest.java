@@ -1,0 +1,56 @@
+package io.sparktensor.internal.source;
+
+import io.sparktensor.internal.batch.ArrowMemory;
+import org.apache.arrow.memory.BufferAllocator;
+import java.util.stream.Collectors;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/**
+ * Rows shaped like the benchmark's, as many and then ten times as many, in a 512 MB heap. It needs
+ * 16 GB of disk and some minutes, so it runs with {@code -Dscale} only. Times are printed, not judged.
+ */
+@Tag("small-heap")
+@EnabledIfSystemProperty(named = "scale", matches = ".*")
+class ScaleTest extends SourceTestBase {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "ctr    | 500000 |",
+        "embed  | 250000 | array_repeat(1.5F, 768)",
+        "tokens | 400000 | sequence(20000, 20263)",
+        "image  | 30000  | encode(space(51200), 'utf-8')"
+      })
+  void memoryIsFlat(String name, long rows, String value) {
+    String columns =
+        value != null ? value : IntStream.range(1, 40).mapToObj(i -> "id * " + i).collect(Collectors.joining(", "));
+    writeAndRead(name, columns, rows / 2); // Warms the JVM up.
+    long peak = writeAndRead(name, columns, rows);
+
+    assertThat(writeAndRead(name, columns, 10 * rows)).isLessThanOrEqualTo(peak * 3 / 2);
+  }
+
+  /** Returns the most Arrow memory that has been in use in this JVM. */
+  private long writeAndRead(String name, String columns, long rows) {
+    long start = System.nanoTime();
+    String folder = write(spark.sql("SELECT id, " + columns + " FROM range(0, " + rows + ", 1, 2)"));
+    long written = System.nanoTime();
+    long read = read(folder).queryExecution().toRdd().count();
+    long end = System.nanoTime();
+    org.apache.hadoop.fs.FileUtil.fullyDelete(new java.io.File(folder));
+
+    assertThat(read).isEqualTo(rows);
+    try (BufferAllocator probe = ArrowMemory.newAllocator("probe", 0)) {
+      long peak = probe.getParentAllocator().getPeakMemoryAllocation();
+      System.out.printf(
+          "%s, %d rows: write %.1f s, read %.1f s, Arrow peak %d KB%n",
+          name, rows, (written - start) / 1e9, (end - written) / 1e9, peak >> 10);
+      return peak;
+    }
+  }
+}
