@@ -1,7 +1,7 @@
 package io.sparktensor;
 
-import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.operator.TensorBatchRule;
+import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
 import org.apache.spark.sql.SparkSessionExtensions;

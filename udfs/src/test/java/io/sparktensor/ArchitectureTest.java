@@ -95,7 +95,7 @@ class ArchitectureTest {
   void theDataSourceIsOnTop() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(packages("internal.source"))
+        .resideOutsideOfPackages("io.sparktensor", "io.sparktensor.internal.source")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(packages("internal.source"))

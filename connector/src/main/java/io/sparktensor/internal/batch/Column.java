@@ -1,5 +1,6 @@
 package io.sparktensor.internal.batch;
 
+import io.sparktensor.internal.tfrecord.LittleEndian;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -52,6 +53,9 @@ public final class Column extends Storage {
         Platform.putInt(null, address + 4L * i, (int) values[i]);
       }
       size += count;
+    } else if (width == Long.BYTES) {
+      Objects.checkFromIndexSize(0, count, values.length);
+      addBlock(values, Platform.LONG_ARRAY_OFFSET, count);
     } else {
       for (int i = 0; i < count; i++) {
         addIntegral(values[i]);
@@ -104,11 +108,27 @@ public final class Column extends Storage {
 
   public void addBytes(byte[] bytes, int start, int length) {
     Objects.checkFromIndexSize(start, length, bytes.length);
-    addBytesAt(bytes, Platform.BYTE_ARRAY_OFFSET + (long) start, length);
+    if (length <= Long.BYTES && start <= bytes.length - Long.BYTES) {
+      addWord(LittleEndian.getLong(bytes, start), length);
+    } else {
+      addBytesAt(bytes, Platform.BYTE_ARRAY_OFFSET + (long) start, length);
+    }
   }
 
   public void addBytes(UTF8String value) {
-    addBytesAt(value.getBaseObject(), value.getBaseOffset(), value.numBytes());
+    if (value.numBytes() == Long.BYTES) {
+      addWord(Platform.getLong(value.getBaseObject(), value.getBaseOffset()), Long.BYTES);
+    } else {
+      addBytesAt(value.getBaseObject(), value.getBaseOffset(), value.numBytes());
+    }
+  }
+
+  /** A block copy of a few bytes costs several times as much as moving one word. */
+  private void addWord(long word, int length) {
+    int start = offset(size);
+    reserveData((long) start + Long.BYTES);
+    Platform.putLong(null, data + start, word);
+    addList(length);
   }
 
   private void addBytesAt(@Nullable Object base, long address, int length) {

@@ -12,6 +12,8 @@ public final class Columns implements AutoCloseable {
 
   private final BufferAllocator allocator;
   private final List<Column> roots = new ArrayList<>();
+  private final List<Column> variable = new ArrayList<>();
+  private long fixedRowBytes;
   private boolean closed;
 
   public Columns(String owner) {
@@ -22,14 +24,18 @@ public final class Columns implements AutoCloseable {
   public Column add(DataType type) {
     Column column = new Column(type, Vectors.create(type, allocator));
     roots.add(column);
+    fixedRowBytes += column.width;
+    if (column.width == 0) {
+      variable.add(column);
+    }
     return column;
   }
 
-  /** About how many bytes of values the columns hold. */
+  /** About how many bytes of values the columns hold, when all have the same number of rows. */
   public long byteSize() {
-    long bytes = 0;
-    for (int i = 0; i < roots.size(); i++) {
-      bytes += roots.get(i).byteSize();
+    long bytes = roots.isEmpty() ? 0 : fixedRowBytes * roots.get(0).size();
+    for (int i = 0; i < variable.size(); i++) {
+      bytes += variable.get(i).byteSize();
     }
     return bytes;
   }

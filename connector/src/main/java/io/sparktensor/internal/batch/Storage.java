@@ -1,5 +1,6 @@
 package io.sparktensor.internal.batch;
 
+import io.sparktensor.internal.tfrecord.LittleEndian;
 import io.sparktensor.tensor.TensorException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -150,13 +151,24 @@ abstract class Storage extends ColumnVector {
     return offset(index + 1) - offset(index);
   }
 
-  /** Copies the bytes of fixed-width values {@code [from, to)}, or of one bytes value, out. */
+  /** Copies the bytes of values {@code [from, to)} out, and returns the position after them. */
   public final int copyTo(int from, int to, byte[] out, int at) {
     Objects.checkFromToIndex(from, to, size);
     long start = width > 0 ? (long) from * width : offset(from);
     int length = Math.toIntExact((width > 0 ? (long) to * width : offset(to)) - start);
     Objects.checkFromIndexSize(at, length, out.length);
     Platform.copyMemory(null, data + start, out, Platform.BYTE_ARRAY_OFFSET + (long) at, length);
+    return at + length;
+  }
+
+  /** Like {@link #copyTo} for one bytes value, but may overwrite eight bytes from {@code at}. */
+  public final int copyWideTo(int index, byte[] out, int at) {
+    int start = offset(index);
+    int length = offset(index + 1) - start;
+    if (length > Long.BYTES || start > dataCapacity - Long.BYTES) {
+      return copyTo(index, index + 1, out, at);
+    }
+    LittleEndian.putLong(out, at, Platform.getLong(null, data + start));
     return at + length;
   }
 

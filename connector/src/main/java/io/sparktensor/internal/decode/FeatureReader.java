@@ -38,6 +38,15 @@ final class FeatureReader extends LeafReader {
     return record.context.has(slots.flatValues()) && readRowLengths();
   }
 
+  /** Whether a plain feature of one value is all that the leaf needs. */
+  boolean isPlainScalar() {
+    return target.depth == 0 && shape == null && !prefersSteps;
+  }
+
+  int listSlot() {
+    return slots.list();
+  }
+
   private boolean readList() {
     int count = feature.count();
     if (shape != null && count != elements) {

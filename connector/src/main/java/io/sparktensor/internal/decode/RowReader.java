@@ -77,7 +77,7 @@ final class RowReader {
         Objects.requireNonNull(leavesByAnchor.get(steps)).stream()
             .map(leaf -> file.readerOf(new Target(leaf, steps.size(), column, record.longs)))
             .toList();
-    return new ValueNode(column, readers);
+    return ScalarNode.orGeneral(column, readers, record.context);
   }
 
   @Nullable String layoutJson() {

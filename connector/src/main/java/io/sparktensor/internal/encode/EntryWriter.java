@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sparktensor.internal.batch.Column;
 import io.sparktensor.internal.example.Wire;
+import io.sparktensor.internal.tfrecord.LittleEndian;
 
 /** Writes one key and its value into each record where a column is not null. */
 abstract class EntryWriter implements RecordPart {
   private final String key;
   private final byte[] keyField;
+  private final int keySize;
+  private final long firstKeyWord;
   private final Column rows;
   private long[] contentSizes = new long[0];
 
@@ -16,9 +19,11 @@ abstract class EntryWriter implements RecordPart {
     this.key = key;
     this.rows = rows;
     byte[] text = key.getBytes(UTF_8);
-    keyField = new byte[(int) Wire.delimitedSize(text.length)];
+    keySize = (int) Wire.delimitedSize(text.length);
+    keyField = new byte[keySize + Long.BYTES];
     int textStart = Wire.putHeader(keyField, 0, Wire.FIRST, text.length);
     System.arraycopy(text, 0, keyField, textStart, text.length);
+    firstKeyWord = LittleEndian.getLong(keyField, 0);
   }
 
   /** The size that is costly to find; it is kept, and passed to the other two methods. */
@@ -35,9 +40,7 @@ abstract class EntryWriter implements RecordPart {
     }
     for (int record = 0; record < records; record++) {
       if (!rows.isNullAt(record)) {
-        long content = contentSize(record);
-        contentSizes[record] = content;
-        sizes[record] += Wire.delimitedSize(entrySize(valueSize(content)));
+        sizes[record] += measureEntry(record);
       }
     }
   }
@@ -46,22 +49,43 @@ abstract class EntryWriter implements RecordPart {
   public final void write(int records, byte[] out, int[] cursors) {
     for (int record = 0; record < records; record++) {
       if (!rows.isNullAt(record)) {
-        int content = (int) contentSizes[record];
-        int value = (int) valueSize(content);
-        int at = Wire.putHeader(out, cursors[record], Wire.FIRST, (int) entrySize(value));
-        System.arraycopy(keyField, 0, out, at, keyField.length);
-        at = Wire.putHeader(out, at + keyField.length, Wire.SECOND, value);
-        cursors[record] = writeValue(record, content, out, at);
+        cursors[record] = writeEntry(record, out, cursors[record]);
       }
     }
   }
 
+  long measureEntry(int record) {
+    long content = contentSize(record);
+    contentSizes[record] = content;
+    return Wire.delimitedSize(entrySize(valueSize(content)));
+  }
+
+  int writeEntry(int record, byte[] out, int start) {
+    int content = (int) contentSizes[record];
+    int value = (int) valueSize(content);
+    int at = writeKey(out, Wire.putHeader(out, start, Wire.FIRST, (int) entrySize(value)));
+    return writeValue(record, content, out, Wire.putHeader(out, at, Wire.SECOND, value));
+  }
+
+  final int keySize() {
+    return keySize;
+  }
+
+  /** Copies whole words, of which the last may reach past the key. */
+  final int writeKey(byte[] out, int at) {
+    LittleEndian.putLong(out, at, firstKeyWord);
+    for (int i = Long.BYTES; i < keySize; i += Long.BYTES) {
+      LittleEndian.putLong(out, at + i, LittleEndian.getLong(keyField, i));
+    }
+    return at + keySize;
+  }
+
   private long entrySize(long valueSize) {
-    return keyField.length + Wire.delimitedSize(valueSize);
+    return keySize + Wire.delimitedSize(valueSize);
   }
 
   @Override
   public final Share largestShare(int record) {
-    return new Share(key, rows.isNullAt(record) ? 0 : contentSizes[record]);
+    return new Share(key, rows.isNullAt(record) ? 0 : contentSize(record));
   }
 }

@@ -2,6 +2,7 @@ package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
 import io.sparktensor.internal.columns.SparkTypes;
+import io.sparktensor.internal.example.Wire;
 import java.util.function.Function;
 
 /** Writes a {@code Feature} of all that a row has at one level of its lists. */
@@ -28,6 +29,31 @@ final class FeatureWriter extends EntryWriter {
   /** The lengths of the lists that are {@code level} levels inside each row. */
   static FeatureWriter ofLengths(String key, Column rows, int level) {
     return new FeatureWriter(key, rows, level, ValueList::lengthsOf);
+  }
+
+  @Override
+  long measureEntry(int record) {
+    int small = smallEntrySize(record);
+    return small > 0 ? 2 + small : super.measureEntry(record);
+  }
+
+  @Override
+  int writeEntry(int record, byte[] out, int start) {
+    int small = smallEntrySize(record);
+    if (small == 0) {
+      return super.writeEntry(record, out, start);
+    }
+    int at = writeKey(out, Wire.putHeader(out, start, Wire.FIRST, small));
+    return values.writeSmall(record, small - keySize() - Wire.SMALL_VALUE_HEADER, out, at);
+  }
+
+  /** The size of a scalar's entry if all its lengths take one byte, as nearly all do; else 0. */
+  private int smallEntrySize(int record) {
+    if (lists.length > 0) {
+      return 0;
+    }
+    long size = (long) keySize() + Wire.SMALL_VALUE_HEADER + values.runLength(record);
+    return size < 0x80 ? (int) size : 0;
   }
 
   @Override

@@ -9,7 +9,7 @@ interface RecordPart {
   void measure(int records, long[] sizes);
 
   /**
-   * Writes what was measured at each record's cursor, and advances it. May overwrite up to seven
+   * Writes what was measured at each record's cursor, and advances it. May overwrite up to eight
    * bytes after that, so parts must be written in their order.
    */
   void write(int records, byte[] out, int[] cursors);

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.columns.TensorEncoder;
 import io.sparktensor.internal.layout.Form;
 import io.sparktensor.internal.layout.Leaf;
@@ -12,18 +13,28 @@ import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
+import io.sparktensor.tensor.TensorValue;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructType;
 
 /** Serializes a staged leaf as tensors: one for each row, or for a {@code Batch}, one of all. */
 final class TensorMaker {
   private final Leaf leaf;
   private final Column column;
   private final boolean ragged;
-  private final @Nullable List<Integer> shape;
+  private final long[] rowShape;
+
+  /** Whether rows are staged without their levels of arrays: they are scalars, or shaped. */
+  private final boolean isFlat;
+
   private final TensorEncoder encoder;
   private final long maxBytes;
 
@@ -31,28 +42,27 @@ final class TensorMaker {
     this.leaf = leaf;
     this.column = column;
     this.ragged = leaf.form() == Form.RAGGED_TENSOR;
-    this.shape = leaf.shape();
+    List<Integer> shape = leaf.shape();
+    this.rowShape = shape == null ? new long[0] : shape.stream().mapToLong(size -> size).toArray();
+    this.isFlat = shape != null || leaf.path().depth() == 0;
     this.maxBytes = maxBytes;
-    // A declared shape is staged flat, and a Batch has one more dimension.
-    int depth =
-        shape != null ? 1 : leaf.path().depth() + (leaf.recordType() == RecordType.BATCH ? 1 : 0);
+    // A Batch has one more dimension.
+    int depth = isFlat ? 1 : leaf.path().depth() + (leaf.recordType() == RecordType.BATCH ? 1 : 0);
     this.encoder =
-        TensorEncoder.plan(
-            Types.nest(leaf.path().element(), Math.max(1, depth)), leaf.dtype(), maxBytes);
+        TensorEncoder.plan(Types.nest(leaf.path().element(), depth), leaf.dtype(), maxBytes);
   }
 
   byte[] ofRow(int row) {
-    boolean scalar = leaf.path().depth() == 0;
-    ArrayData value = scalar ? column.slice(row, row + 1) : elementsOf(row, row + 1);
-    return serialize(value, scalar || shape != null ? dimensions(LongStream.empty()) : null);
+    return isFlat
+        ? serialize(() -> flat(row, row + 1).reshape(rowShape))
+        : nested(column.getChild(0).slice(column.offset(row), column.offset(row + 1)));
   }
 
   byte[] ofAllRows(int rows) {
-    if (shape == null) {
-      return serialize(column.slice(0, rows), null);
-    }
-    ArrayData values = leaf.path().depth() == 0 ? column.slice(0, rows) : elementsOf(0, rows);
-    return serialize(values, dimensions(LongStream.of(rows)));
+    long[] dimensions = LongStream.concat(LongStream.of(rows), Arrays.stream(rowShape)).toArray();
+    return isFlat
+        ? serialize(() -> flat(0, rows).reshape(dimensions))
+        : nested(column.slice(0, rows));
   }
 
   /** A bool tensor of which values are not null. */
@@ -65,24 +75,40 @@ final class TensorMaker {
         Tensor.wrap(DType.BOOL, Shape.of(flags.length), ByteBuffer.wrap(flags)));
   }
 
-  private ArrayData elementsOf(int fromRow, int toRow) {
-    return column.getChild(0).slice(column.offset(fromRow), column.offset(toRow));
+  /** The values of some rows as a vector. Arrow's bytes are a tensor's, for most types. */
+  private Tensor flat(int fromRow, int toRow) {
+    boolean scalar = !(column.dataType() instanceof ArrayType);
+    Column values = scalar ? column : column.getChild(0);
+    int from = scalar ? fromRow : column.offset(fromRow);
+    int to = scalar ? toRow : column.offset(toRow);
+    if (values.dataType() instanceof DecimalType || values.dataType() instanceof StructType) {
+      return encoder.toTensor(values.slice(from, to));
+    }
+    DType own = Objects.requireNonNull(SparkTypes.defaultDType(values.dataType()));
+    Shape size = Shape.of(to - from);
+    if (own.isFixedWidth()) {
+      byte[] bytes = new byte[Math.multiplyExact(to - from, own.byteWidth())];
+      values.copyTo(from, to, bytes, 0);
+      return Tensor.wrap(own, size, ByteBuffer.wrap(bytes)).cast(encoder.dtype());
+    }
+    int[] offsets = new int[to - from + 1];
+    Arrays.setAll(offsets, i -> values.offset(from + i) - values.offset(from));
+    byte[] bytes = new byte[offsets[to - from]];
+    values.copyTo(from, to, bytes, 0);
+    return Tensor.wrapStrings(own, size, ByteBuffer.wrap(bytes), offsets);
   }
 
-  private long[] dimensions(LongStream leading) {
-    List<Integer> declared = shape == null ? List.of() : shape;
-    return LongStream.concat(leading, declared.stream().mapToLong(size -> size)).toArray();
+  private byte[] nested(ArrayData value) {
+    return serialize(
+        () ->
+            ragged
+                ? encoder.toRagged(value, leaf.raggedRank(), DType.INT64)
+                : encoder.toTensor(value));
   }
 
-  private byte[] serialize(ArrayData value, long @Nullable [] dimensions) {
+  private byte[] serialize(Supplier<TensorValue> tensor) {
     try {
-      if (ragged) {
-        return TensorWriter.write(
-            encoder.toRagged(value, leaf.raggedRank(), DType.INT64), false, maxBytes);
-      }
-      return dimensions == null
-          ? encoder.serialize(value)
-          : TensorWriter.write(encoder.toTensor(value).reshape(dimensions), false, maxBytes);
+      return TensorWriter.write(tensor.get(), false, maxBytes);
     } catch (TensorException e) {
       throw EncodeErrors.inColumn(leaf.key(), e);
     }

@@ -55,13 +55,32 @@ final class ValueList {
     int at = Wire.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
     if (kind == Kind.BYTES) {
       for (int i = from; i < to; i++) {
-        at = column.copyTo(i, i + 1, out, Wire.putHeader(out, at, Wire.FIRST, column.length(i)));
+        at = column.copyWideTo(i, out, Wire.putHeader(out, at, Wire.FIRST, column.length(i)));
       }
     } else if (from < to) {
       at = Wire.putHeader(out, at, Wire.FIRST, payloadSize);
       at = kind == Kind.FLOAT ? writeFloats(from, to, out, at) : writeIntegers(from, to, out, at);
     }
     return at;
+  }
+
+  /** The size of the one run that a single value makes. */
+  int runLength(int index) {
+    return kind == Kind.FLOAT
+        ? Float.BYTES
+        : kind == Kind.BYTES ? column.length(index) : Wire.varintSize(column.getIntegral(index));
+  }
+
+  /** Writes a single value with the three headers before it, each of a one-byte length. */
+  int writeSmall(int index, int runLength, byte[] out, int start) {
+    LittleEndian.putLong(out, start, Wire.smallValueHeader(kind, runLength));
+    int at = start + Wire.SMALL_VALUE_HEADER;
+    if (kind == Kind.BYTES) {
+      return column.copyWideTo(index, out, at);
+    }
+    return kind == Kind.FLOAT
+        ? writeFloats(index, index + 1, out, at)
+        : Wire.putVarintWide(out, at, column.getIntegral(index));
   }
 
   private int writeFloats(int from, int to, byte[] out, int at) {

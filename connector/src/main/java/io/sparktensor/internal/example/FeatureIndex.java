@@ -43,6 +43,33 @@ public final class FeatureIndex {
     return found[index];
   }
 
+  /** The array that the current record is in. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  /** Where a present slot's entry ends. */
+  public int end(int slot) {
+    return ends[slot];
+  }
+
+  /**
+   * If a slot's feature is one short run of this kind and nothing else, where that run starts; it
+   * goes on to {@link #end}. Otherwise -1.
+   */
+  public int smallRunStart(int slot, Kind kind) {
+    if (!has(slot)) {
+      return -1;
+    }
+    int start = starts[slot];
+    int length = ends[slot] - start - Wire.SMALL_VALUE_HEADER;
+    boolean small = length >= 0 && length + 4 < 0x80 && start <= bytes.length - Long.BYTES;
+    return small
+            && LittleEndian.getLong(bytes, start) << 16 == Wire.smallValueHeader(kind, length) << 16
+        ? start + Wire.SMALL_VALUE_HEADER
+        : -1;
+  }
+
   /** Parses a slot's feature. Returns false if it is absent or has no kind. */
   public boolean read(int slot, Feature into) {
     if (!has(slot)) {

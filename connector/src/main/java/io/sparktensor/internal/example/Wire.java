@@ -1,6 +1,5 @@
 package io.sparktensor.internal.example;
 
-import com.google.protobuf.CodedOutputStream;
 import io.sparktensor.internal.tfrecord.LittleEndian;
 
 /** Tags of the {@code Example} messages, and the arithmetic of writing them. */
@@ -10,6 +9,9 @@ public final class Wire {
 
   /** Field 2, length-delimited: the feature lists, or a map entry's value. */
   public static final byte SECOND = 0x12;
+
+  /** Three tags and three lengths: of the feature, of its list, and of the list's one run. */
+  public static final int SMALL_VALUE_HEADER = 6;
 
   static final int VARINT = 0;
   static final int FIXED64 = 1;
@@ -28,7 +30,8 @@ public final class Wire {
   }
 
   public static int varintSize(long value) {
-    return CodedOutputStream.computeUInt64SizeNoTag(value);
+    // Bits divided by 7, rounded up, with no branch for lists of mixed sizes to mispredict.
+    return (640 - 9 * Long.numberOfLeadingZeros(value)) >>> 6;
   }
 
   /** The size of a one-byte tag, a length, and that many bytes. */
@@ -71,6 +74,26 @@ public final class Wire {
     int lastByte = (63 - Long.numberOfLeadingZeros(word | 1)) >>> 3;
     LittleEndian.putLong(out, at, word | (CONTINUATIONS & ((1L << (lastByte << 3)) - 1)));
     return at + lastByte + 1;
+  }
+
+  /** The value of a slice that is exactly one varint of at most eight bytes; otherwise -1. */
+  public static long shortVarint(byte[] bytes, int start, int length) {
+    if (start > bytes.length - Long.BYTES) {
+      return -1;
+    }
+    long word = LittleEndian.getLong(bytes, start);
+    long stops = ~word & CONTINUATIONS;
+    boolean exact = Long.numberOfTrailingZeros(stops) == 8 * length - 1;
+    return exact ? gather(word & (stops ^ (stops - 1))) : -1;
+  }
+
+  /**
+   * The {@link #SMALL_VALUE_HEADER} bytes, in the low end of a word, that come before a run of
+   * {@code length} bytes when it is a map entry's whole value, and every length takes one byte.
+   */
+  public static long smallValueHeader(Kind kind, int length) {
+    long tags = SECOND | kind.tag() << 16 | (long) FIRST << 32;
+    return tags | (length * 0x010001000100L + 0x000002000400L);
   }
 
   /** Joins the 7-bit groups of a varint that fills the low bytes of {@code word}. */

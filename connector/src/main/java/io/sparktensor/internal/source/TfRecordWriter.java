@@ -1,6 +1,7 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.encode.RecordEncoder;
+import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.tfrecord.RecordSink;
 import java.io.IOException;
 import org.apache.spark.sql.catalyst.InternalRow;

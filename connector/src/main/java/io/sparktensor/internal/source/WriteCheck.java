@@ -1,16 +1,16 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.layout.Layout;
-import java.util.List;
-import io.sparktensor.internal.spark.SparkCompat;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.spark.SparkCompat;
+import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import scala.collection.JavaConverters;
 import scala.runtime.BoxedUnit;
 
@@ -26,8 +26,10 @@ public final class WriteCheck {
   }
 
   private static BoxedUnit check(LogicalPlan plan) {
-    if (plan instanceof InsertIntoHadoopFsRelationCommand write && write.fileFormat() instanceof TfRecordFileFormat) {
-      Layout.forWriting(dataSchema(write), TfRecordOptions.parse(JavaConverters.mapAsJavaMap(write.options())));
+    if (plan instanceof InsertIntoHadoopFsRelationCommand write
+        && write.fileFormat() instanceof TfRecordFileFormat) {
+      Layout.forWriting(
+          dataSchema(write), TfRecordOptions.parse(JavaConverters.mapAsJavaMap(write.options())));
     }
     return BoxedUnit.UNIT;
   }
@@ -37,7 +39,8 @@ public final class WriteCheck {
     List<Attribute> partitions = SparkCompat.list(SparkCompat.invoke(write, "partitionColumns"));
     return new StructType(
         columns.stream()
-            .filter(column -> partitions.stream().noneMatch(p -> p.exprId().equals(column.exprId())))
+            .filter(
+                column -> partitions.stream().noneMatch(p -> p.exprId().equals(column.exprId())))
             .map(column -> Types.field(column.name(), column.dataType()))
             .toArray(StructField[]::new));
   }

@@ -5,6 +5,7 @@ import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.LayoutErrors;
 import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.tfrecord.Compression;
 import io.sparktensor.internal.tfrecord.RecordSink;
 import java.io.IOException;

@@ -1,13 +1,14 @@
 package io.sparktensor.internal.example;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.IOException;
-import java.util.List;
-import java.util.Random;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.protobuf.CodedOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -16,7 +17,9 @@ import net.jqwik.api.constraints.IntRange;
 class WireTest {
   @Property(tries = 2000, seed = "1")
   void varintsAgreeWithProtobuf(
-      @ForAll long bits, @ForAll @IntRange(max = 63) int shift, @ForAll @IntRange(max = 9) int bytesAfter)
+      @ForAll long bits,
+      @ForAll @IntRange(max = 63) int shift,
+      @ForAll @IntRange(max = 9) int bytesAfter)
       throws IOException {
     long value = bits >>> shift;
     int size = Wire.varintSize(value);

@@ -40,7 +40,16 @@ class FileSourceTest extends SourceTestBase {
   void aRefusedOverwriteLeavesTheOldFiles() {
     String folder = write("SELECT 1L AS a");
 
-    assertRefused(() -> spark.range(1).write().format("tfrecord").mode("overwrite").option("shape.typo", "1").save(folder), "shape.typo");
+    assertRefused(
+        () ->
+            spark
+                .range(1)
+                .write()
+                .format("tfrecord")
+                .mode("overwrite")
+                .option("shape.typo", "1")
+                .save(folder),
+        "shape.typo");
     assertThat(sum(read(folder), "a")).isOne();
   }
 

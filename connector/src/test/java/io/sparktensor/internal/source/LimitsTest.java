@@ -1,12 +1,8 @@
 package io.sparktensor.internal.source;
 
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.InternalRow;
 import static io.sparktensor.internal.source.Examples.bytes;
 import static io.sparktensor.internal.source.Examples.example;
 import static io.sparktensor.internal.source.Examples.longs;
-import static io.sparktensor.internal.source.Examples.strings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.layout.Types;
@@ -17,15 +13,17 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -112,15 +110,25 @@ class LimitsTest extends SourceTestBase {
   /** Catalyst rows go in and come out, since Spark takes long to compile an encoder this wide. */
   @Test
   void fiveThousandColumns() {
-    StructType schema = new StructType(IntStream.range(0, 5000).mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType)).toArray(StructField[]::new));
-    List<InternalRow> rows = IntStream.range(0, 20).<InternalRow>mapToObj(row -> new GenericInternalRow(IntStream.range(row, row + 5000).boxed().toArray())).toList();
-    JavaRDD<InternalRow> input = JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(rows, 1);
+    StructType schema =
+        new StructType(
+            IntStream.range(0, 5000)
+                .mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType))
+                .toArray(StructField[]::new));
+    List<InternalRow> rows =
+        IntStream.range(0, 20)
+            .<InternalRow>mapToObj(
+                row -> new GenericInternalRow(IntStream.range(row, row + 5000).boxed().toArray()))
+            .toList();
+    JavaRDD<InternalRow> input =
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(rows, 1);
 
     Dataset<Row> back = read(write(spark.internalCreateDataFrame(input.rdd(), schema, false)));
 
     assertThat(back.schema()).isEqualTo(schema);
     assertThat(back.queryExecution().executedPlan().executeCollect())
-        .extracting(row -> IntStream.range(0, 5000).map(i -> row.getInt(i) - i).distinct().boxed().toList())
+        .extracting(
+            row -> IntStream.range(0, 5000).map(i -> row.getInt(i) - i).distinct().boxed().toList())
         .isEqualTo(IntStream.range(0, 20).mapToObj(List::of).toList());
   }
 

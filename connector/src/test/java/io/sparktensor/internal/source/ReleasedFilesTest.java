@@ -1,23 +1,24 @@
 package io.sparktensor.internal.source;
 
-import org.apache.spark.sql.Dataset;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Files that released versions wrote, each beside its schema and rows. They are never changed:
@@ -36,7 +37,8 @@ class ReleasedFilesTest extends SourceTestBase {
         array(array(id), array()) AS nested, array(array(array('a'), array())) AS deep,
         map('k', array(1.5F)) AS lookup, array(named_struct('a', id, 'b', 'c')) AS items
       FROM range(3)""";
-  private static final String GRID = "SELECT array(array(1F, 2F), array(3F, id)) AS a, array(id) AS b FROM range(2)";
+  private static final String GRID =
+      "SELECT array(array(1F, 2F), array(3F, id)) AS a, array(id) AS b FROM range(2)";
 
   static Stream<Path> files() throws IOException {
     try (Stream<Path> all = Files.walk(RELEASES)) {
@@ -56,7 +58,8 @@ class ReleasedFilesTest extends SourceTestBase {
   void writeTheFilesOfThisRelease() throws IOException {
     Path folder = Files.createDirectories(RELEASES).resolve(System.getProperty("release.files"));
     Dataset<Row> vectors =
-        spark.createDataFrame(
+        spark
+            .createDataFrame(
                 List.of(RowFactory.create(Vectors.sparse(4, new int[] {1}, new double[] {0.5}))),
                 new StructType().add("v", SQLDataTypes.VectorType()))
             .coalesce(1);
@@ -73,7 +76,9 @@ class ReleasedFilesTest extends SourceTestBase {
     written.put("tensor", write(GRID, "encoding=tensor", "dtype.a=float16"));
     written.put("ragged", write(EVERY_TYPE, "encoding=ragged"));
     written.put("sequence", write(EVERY_TYPE, "recordType=SequenceExample", "encoding=sequence"));
-    written.put("serialized", write("SELECT X'08031200220407000000' AS t", "encoding=serialized", "dtype.t=int32"));
+    written.put(
+        "serialized",
+        write("SELECT X'08031200220407000000' AS t", "encoding=serialized", "dtype.t=int32"));
     written.put("sparse", write(vectors, "encoding=sparse"));
     written.put("vector", write(vectors, "encoding=tensor"));
 

@@ -1,18 +1,20 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.batch.ArrowMemory;
-import org.apache.arrow.memory.BufferAllocator;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sparktensor.internal.batch.ArrowMemory;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Rows shaped like the benchmark's, as many and then ten times as many, in a 512 MB heap. It needs
- * 16 GB of disk and some minutes, so it runs with {@code -Dscale} only. Times are printed, not judged.
+ * 16 GB of disk and some minutes, so it runs with {@code -Dscale} only. Times are printed, not
+ * judged.
  */
 @Tag("small-heap")
 @EnabledIfSystemProperty(named = "scale", matches = ".*")
@@ -28,7 +30,9 @@ class ScaleTest extends SourceTestBase {
       })
   void memoryIsFlat(String name, long rows, String value) {
     String columns =
-        value != null ? value : IntStream.range(1, 40).mapToObj(i -> "id * " + i).collect(Collectors.joining(", "));
+        value != null
+            ? value
+            : IntStream.range(1, 40).mapToObj(i -> "id * " + i).collect(Collectors.joining(", "));
     writeAndRead(name, columns, rows / 2); // Warms the JVM up.
     long peak = writeAndRead(name, columns, rows);
 
@@ -38,7 +42,8 @@ class ScaleTest extends SourceTestBase {
   /** Returns the most Arrow memory that has been in use in this JVM. */
   private long writeAndRead(String name, String columns, long rows) {
     long start = System.nanoTime();
-    String folder = write(spark.sql("SELECT id, " + columns + " FROM range(0, " + rows + ", 1, 2)"));
+    String folder =
+        write(spark.sql("SELECT id, " + columns + " FROM range(0, " + rows + ", 1, 2)"));
     long written = System.nanoTime();
     long read = read(folder).queryExecution().toRdd().count();
     long end = System.nanoTime();

@@ -34,7 +34,12 @@ abstract class SourceTestBase {
 
   private static SparkSession start() {
     return SparkSession.builder()
-        .master("local[2]").withExtensions(extensions -> { WriteCheck.injectInto(extensions); return scala.runtime.BoxedUnit.UNIT; })
+        .master("local[2]")
+        .withExtensions(
+            extensions -> {
+              WriteCheck.injectInto(extensions);
+              return scala.runtime.BoxedUnit.UNIT;
+            })
         .config("spark.ui.enabled", false)
         .config("spark.sql.shuffle.partitions", 2)
         .config("spark.sql.session.timeZone", "UTC")

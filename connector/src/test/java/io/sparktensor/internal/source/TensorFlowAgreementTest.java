@@ -141,7 +141,8 @@ class TensorFlowAgreementTest extends SourceTestBase {
             tf.constant(file.toString()),
             tf.constant(compression),
             tf.constant(1L << 18),
-            tf.constant(0L)); Operand<?> all =
+            tf.constant(0L));
+    Operand<?> all =
         tf.data.batchDataset(dataset, tf.constant(1L << 20), tf.constant(false), STRING, VECTOR);
     return tf.data
         .datasetToSingleElement(all, STRING, VECTOR)

@@ -1,30 +1,38 @@
 package io.sparktensor.internal.tfrecord;
 
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.zip.GZIPInputStream;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class GzipSinkTest {
   /** Random bytes are stored, skewed ones Huffman-coded, and repeated ones searched. */
   @ParameterizedTest
   @CsvSource({"256, 400000", "200, 400000", "256, 300"})
-  void whicheverMethodIsChosenIsNearlyAsSmallAsTheJdksDefault(int alphabet, int period) throws IOException {
+  void whicheverMethodIsChosenIsNearlyAsSmallAsTheJdksDefault(int alphabet, int period)
+      throws IOException {
     Random random = new Random(1);
     byte[] payload = new byte[400_000];
     for (int i = 0; i < payload.length; i++) {
-      int fresh = alphabet == 256 ? random.nextInt(256) : random.nextInt(1 + random.nextInt(alphabet));
+      int fresh =
+          alphabet == 256 ? random.nextInt(256) : random.nextInt(1 + random.nextInt(alphabet));
       payload[i] = i < period || random.nextInt(20) == 0 ? (byte) fresh : payload[i - period];
     }
     List<byte[]> payloads = List.of(payload, payload, new byte[3]);
 
     byte[] ours = MemoryFile.markedGzip(payloads, 1, null);
 
-    assertThat(Arrays.equals(new GZIPInputStream(new ByteArrayInputStream(ours)).readAllBytes(), Frames.of(payloads))).isTrue();
+    assertThat(
+            Arrays.equals(
+                new GZIPInputStream(new ByteArrayInputStream(ours)).readAllBytes(),
+                Frames.of(payloads)))
+        .isTrue();
     assertThat((double) ours.length).isLessThan(1.1 * Frames.gzip(Frames.of(payloads)).length);
   }
 }
