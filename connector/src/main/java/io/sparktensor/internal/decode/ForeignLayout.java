@@ -46,7 +46,7 @@ final class ForeignLayout implements FileLayout {
     Leaf leaf = request.options().columns().leafToRead(target.path);
     String key = target.key;
     if (leaf.form().isTensor()) {
-      return new TensorReader(target, record, key, leaf.shape() != null);
+      return new RowTensorReader(target, record, key, leaf.shape() != null);
     }
     // A form that the table has another column for is that column's.
     Set<Form> forms = EnumSet.of(Form.LIST);

@@ -97,10 +97,10 @@ final class OwnLayout implements FileLayout {
       throw DecodeErrors.otherType(target.key, written.sql());
     }
     if (isBatch()) {
-      return new BatchReader(target, record, leaf.key(), leaf.shape() != null);
+      return new BatchTensorReader(target, record, leaf.key(), leaf.shape() != null);
     }
     if (leaf.form().isTensor()) {
-      return new TensorReader(target, record, leaf.key(), leaf.shape() != null);
+      return new RowTensorReader(target, record, leaf.key(), leaf.shape() != null);
     }
     FeatureSlots slots = FeatureSlots.of(record, leaf.key(), target.depth, Set.of(leaf.form()));
     return new FeatureReader(target, record, slots, leaf);

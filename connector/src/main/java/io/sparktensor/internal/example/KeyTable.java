@@ -71,7 +71,7 @@ final class KeyTable {
   }
 
   private static int home(long fingerprint) {
-    return (int) ((fingerprint ^ fingerprint >>> 29) * MIXER >>> 40);
+    return (int) (((fingerprint ^ (fingerprint >>> 29)) * MIXER) >>> 40);
   }
 
   private int learn(long fingerprint, byte[] key) {

@@ -26,8 +26,10 @@ final class ForeignColumns {
     this.features = new TreeMap<>(survey.features);
   }
 
-  /** The columns by name. Where a key never has a kind, the values have the type of NULL. */
-  static TreeMap<String, Sourced> of(Survey survey, ColumnOptions options) {
+  /**
+   * The columns, sorted by name. Where a key never has a kind, the values have the type of NULL.
+   */
+  static Map<String, Sourced> of(Survey survey, ColumnOptions options) {
     ForeignColumns found = new ForeignColumns(survey, options);
     for (String key : survey.features.keySet()) {
       found.takeNested(key, survey);

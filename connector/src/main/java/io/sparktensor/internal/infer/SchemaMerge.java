@@ -13,13 +13,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** Makes one schema of a survey: the embedded columns in their order, then the inferred ones. */
 final class SchemaMerge {
@@ -83,33 +82,34 @@ final class SchemaMerge {
       Sourced own, Map<String, Sourced> foreign, ReadSettings settings) {
     Map<String, String> spellings = new HashMap<>();
     foreign.keySet().forEach(key -> spellings.put(settings.fold(key), key));
-    Function<String, @Nullable Sourced> take =
-        key -> foreign.remove(spellings.getOrDefault(settings.fold(key), key));
+    UnaryOperator<String> spelt = key -> spellings.getOrDefault(settings.fold(key), key);
     return Types.replaceFields(
         (StructType) own.type(),
         (key, levelsAbove, type) -> {
-          take.apply(Keys.present(key));
-          Sourced other = take.apply(key);
-          if (other == null) {
-            return null;
-          }
-          DataType element = SparkTypes.innermost(other.type());
-          if (element instanceof NullType
-              || TypeMerge.isWrittenAs(SparkTypes.innermost(type), element)) {
-            element = SparkTypes.innermost(type);
-          }
-          // A list of one value looks like a scalar, and a list of several makes a scalar an array.
-          int depth = SparkTypes.depth(other.type()) - levelsAbove;
-          depth =
-              MlTypes.isVector(element)
-                  ? SparkTypes.depth(type)
-                  : depth <= 1 ? Math.max(depth, SparkTypes.depth(type)) : depth;
-          DataType mine =
-              depth == 1 && levelsAbove + SparkTypes.depth(type) == 0 ? Types.nest(type, 1) : type;
-          return TypeMerge.merge(
-                  key, own.as(mine), other.as(Types.nest(element, depth)), settings::fold)
-              .type();
+          foreign.remove(spelt.apply(Keys.present(key)));
+          Sourced other = foreign.remove(spelt.apply(key));
+          return other == null ? null : widen(key, levelsAbove, own.as(type), other);
         });
+  }
+
+  /** Merges an embedded field, beneath some arrays, with all that was inferred for its key. */
+  private static DataType widen(String key, int levelsAbove, Sourced own, Sourced inferred) {
+    DataType ownElement = SparkTypes.innermost(own.type());
+    int ownDepth = SparkTypes.depth(own.type());
+    DataType element = SparkTypes.innermost(inferred.type());
+    int depth = SparkTypes.depth(inferred.type()) - levelsAbove;
+    if (element instanceof NullType || TypeMerge.isWrittenAs(ownElement, element)) {
+      element = ownElement;
+    }
+    if (MlTypes.isVector(element)) {
+      return own.type();
+    }
+    // One list may be a scalar, a flat array or a declared shape. Several values make an array.
+    depth = depth <= 1 ? Math.max(depth, ownDepth) : depth;
+    Sourced widened =
+        depth == 1 && levelsAbove + ownDepth == 0 ? own.as(Types.nest(own.type(), 1)) : own;
+    return TypeMerge.merge(key, widened, inferred.as(Types.nest(element, depth)), name -> name)
+        .type();
   }
 
   private static DataType withoutVoid(DataType type) {

@@ -60,7 +60,7 @@ public final class MlTypes {
 
   private static @Nullable DataType load(String className) {
     try {
-      return (DataType) Class.forName(className).getConstructor().newInstance();
+      return Class.forName(className).asSubclass(DataType.class).getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
       return null;
     }

@@ -3,14 +3,14 @@ package io.sparktensor.internal.decode;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a leaf from the tensor that holds it for all the rows of a {@code Batch} record. */
-final class BatchReader extends LeafReader {
+final class BatchTensorReader extends LeafReader {
   private final CurrentRecord record;
   private final int slot;
   private final boolean shaped;
   private final Validity validity;
   private @Nullable NestedTensor tensor;
 
-  BatchReader(Target target, CurrentRecord record, String key, boolean shaped) {
+  BatchTensorReader(Target target, CurrentRecord record, String key, boolean shaped) {
     super(target);
     this.record = record;
     this.slot = record.contextKeys.want(key);

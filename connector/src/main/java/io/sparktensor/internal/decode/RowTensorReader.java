@@ -1,12 +1,12 @@
 package io.sparktensor.internal.decode;
 
 /** Reads a leaf whose value in each row is one tensor. */
-final class TensorReader extends LeafReader {
+final class RowTensorReader extends LeafReader {
   private final CurrentRecord record;
   private final int slot;
   private final boolean shaped;
 
-  TensorReader(Target target, CurrentRecord record, String key, boolean shaped) {
+  RowTensorReader(Target target, CurrentRecord record, String key, boolean shaped) {
     super(target);
     this.record = record;
     this.slot = record.contextKeys.want(key);
