@@ -108,7 +108,10 @@ final class TensorMaker {
 
   private byte[] serialize(Supplier<TensorValue> tensor) {
     try {
-      return TensorWriter.write(tensor.get(), false, maxBytes);
+      TensorValue value = tensor.get();
+      return leaf.recordType() == RecordType.BATCH && value instanceof Tensor dense
+          ? TensorWriter.writeContent(dense, maxBytes)
+          : TensorWriter.write(value, false, maxBytes);
     } catch (TensorException e) {
       throw EncodeErrors.inColumn(leaf.key(), e);
     }

@@ -8,6 +8,7 @@ import io.sparktensor.internal.layout.MlTypes;
 import io.sparktensor.internal.layout.Shredding;
 import io.sparktensor.internal.layout.Types;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.IntStream;

@@ -12,12 +12,15 @@ import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.jspecify.annotations.Nullable;
 
 /** An open file on any Hadoop file system. */
 public final class HadoopFile implements SeekableFile {
+  private static final long READ_AHEAD = 4L << 20;
+
   private final Path path;
   private final long length;
   private final Configuration configuration;
@@ -43,6 +46,10 @@ public final class HadoopFile implements SeekableFile {
     }
     this.length = length > 0 ? length : files.getFileStatus(path).getLen();
     this.in = files.open(path);
+    // After one seek backwards, as at the end of a split, S3A makes requests of this size only.
+    if (in.hasCapability(StreamCapabilities.READAHEAD)) {
+      in.setReadahead(READ_AHEAD);
+    }
   }
 
   /** The file as records. It is still this object that must be closed. */

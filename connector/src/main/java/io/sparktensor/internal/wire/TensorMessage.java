@@ -15,8 +15,12 @@ final class TensorMessage {
 
   /** {@code typed} asks for the dtype's repeated field, which strings use in any case. */
   TensorMessage(Tensor tensor, boolean typed) {
+    this(tensor, typed, true);
+  }
+
+  TensorMessage(Tensor tensor, boolean typed, boolean typedStrings) {
     this.tensor = tensor;
-    this.typed = typed || tensor.dtype() == DType.STRING;
+    this.typed = tensor.dtype() == DType.STRING ? typedStrings : typed;
     this.payloadSize = measurePayload();
   }
 

@@ -23,10 +23,7 @@ public final class TensorWriter {
   public static byte[] write(TensorValue value, boolean typed, long maxBytes) {
     new ByteBudget(maxBytes).charge(1, value.byteSize());
     if (value instanceof Tensor tensor) {
-      TensorMessage message = new TensorMessage(tensor, typed);
-      WireWriter out = allocate(message.size(), maxBytes);
-      message.writeTo(out);
-      return out.bytes;
+      return write(new TensorMessage(tensor, typed), maxBytes);
     }
     VariantMessage message = variantOf(value);
     int field = typed ? DType.VARIANT.typedField() : TensorFields.CONTENT;
@@ -39,6 +36,17 @@ public final class TensorWriter {
     out.delimited(field, length);
     message.writeTo(typed ? out : out.varint(message.size()));
     return out.bytes;
+  }
+
+  private static byte[] write(TensorMessage message, long maxBytes) {
+    WireWriter out = allocate(message.size(), maxBytes);
+    message.writeTo(out);
+    return out.bytes;
+  }
+
+  /** Returns a TensorProto with even strings in {@code tensor_content}, which parses faster. */
+  public static byte[] writeContent(Tensor tensor, long maxBytes) {
+    return write(new TensorMessage(tensor, false, false), maxBytes);
   }
 
   /** Returns a message whose only field is a TensorProto. */
