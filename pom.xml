@@ -168,6 +168,36 @@
             </environmentVariables>
           </configuration>
         </plugin>
+        <!-- mvn -N japicmp:cmp -Dapi.old=JAR -Dapi.new=JAR fails if the public API lost anything. -->
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.25.6</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${api.old}</path>
+              </file>
+            </oldVersion>
+            <newVersion>
+              <file>
+                <path>${api.new}</path>
+              </file>
+            </newVersion>
+            <parameter>
+              <skipPomModules>false</skipPomModules>
+              <excludes>
+                <exclude>io.sparktensor.internal</exclude>
+              </excludes>
+              <ignoreMissingClassesByRegularExpressions>
+                <pattern>(org\.apache|org\.tensorflow|scala)\..*</pattern>
+              </ignoreMissingClassesByRegularExpressions>
+              <onlyModified>true</onlyModified>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+            </parameter>
+          </configuration>
+        </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>

@@ -111,33 +111,6 @@
           </execution>
         </executions>
       </plugin>
-      <!-- Compares the bundle's public API with that of the jar in `api.baseline`. -->
-      <plugin>
-        <groupId>com.github.siom79.japicmp</groupId>
-        <artifactId>japicmp-maven-plugin</artifactId>
-        <version>0.25.6</version>
-        <configuration>
-          <oldVersion>
-            <file>
-              <path>${api.baseline}</path>
-            </file>
-          </oldVersion>
-          <newVersion>
-            <file>
-              <path>${bundle}</path>
-            </file>
-          </newVersion>
-          <parameter>
-            <excludes>
-              <exclude>io.sparktensor.internal</exclude>
-            </excludes>
-            <onlyModified>true</onlyModified>
-            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-            <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-            <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-          </parameter>
-        </configuration>
-      </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>

@@ -48,6 +48,17 @@ class LayoutsSuite extends SparkSuite {
     }
   }
 
+  test("ByteArray holds what to_example makes, which from_example and inference both read") {
+    val table = sql("SELECT id, array(string(id), 'b') AS words FROM range(3)")
+    val folder = write(table.selectExpr("to_example(struct(*))"), "recordType" -> "ByteArray")
+    val decoded = reader
+      .option("recordType", "ByteArray")
+      .load(folder)
+      .selectExpr("from_example(byteArray, 'id BIGINT, words ARRAY<STRING>') AS row")
+    assertSameTable(decoded.select("row.*"), table)
+    assertSameTable(reader.load(folder), table)
+  }
+
   test("each encoding gives the column back") {
     val table = sql(
       """SELECT array(id + 0.1D, 2D) AS exact, array(array(id), array()) AS uneven,

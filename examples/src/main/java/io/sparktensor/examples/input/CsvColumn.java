@@ -24,6 +24,10 @@ final class CsvColumn {
   /** Digits that a number would not keep: postcodes and telephone numbers. */
   private static final Pattern CODE = Pattern.compile("[+-]?0\\d+|\\+\\d{7,}");
 
+  /** Numbers as a spreadsheet displays them, such as $5, (5), 5% or 1 234. They earn a note. */
+  private static final Pattern DISPLAYED_NUMBER =
+      Pattern.compile("[-−(\\p{Sc}\\h]*\\d[\\d.,'\\h]*[-)%\\p{Sc}]?");
+
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
   private static final int DIGITS_THAT_ALWAYS_FIT = 18;
 
@@ -85,7 +89,7 @@ final class CsvColumn {
     if (firstText == null && !addNumber(text, file, line)) {
       firstText = new CsvValue(text, file, line);
     }
-    anyNumber = anyNumber || isNumber(text);
+    anyNumber = anyNumber || isNumber(text) || DISPLAYED_NUMBER.matcher(text).matches();
   }
 
   /**

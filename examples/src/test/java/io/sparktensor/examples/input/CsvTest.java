@@ -103,6 +103,13 @@ class CsvTest {
   }
 
   @Test
+  void notesNumbersThatAreWrittenForDisplay() throws IOException {
+    assertThat(open("a;b;c;d;words\n$5;(5);5 %;1 234;5 apples\n").notes())
+        .hasSize(4)
+        .allMatch(note -> note.contains("kept as text"));
+  }
+
+  @Test
   void tellsTheDecimalMarkFromTheNumbers() throws IOException {
     assertThat(rows(open("a;b;c\n1,5;1.234,5;1.234\n")))
         .containsExactly("{'a':1.5,'b':1234.5,'c':1234}");
