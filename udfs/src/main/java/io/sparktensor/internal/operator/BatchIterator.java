@@ -24,6 +24,7 @@ final class BatchIterator implements Iterator<InternalRow> {
   /** Of rows and results. Enough to make the cost of a call small, and it still fits in cache. */
   static final int MAX_BYTES = 1 << 20;
 
+  private final TaskContext task = TaskContext.get();
   private final Iterator<InternalRow> input;
   private final List<CallBatch> calls;
   private final DeviceMetrics metrics;
@@ -51,7 +52,7 @@ final class BatchIterator implements Iterator<InternalRow> {
     this.toOutput = UnsafeProjection.create(outputTypes);
     this.results = new GenericInternalRow(calls.size());
     this.rows = new RowBuffer(inputTypes.length, MAX_ROWS);
-    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> rows.close());
+    task.addTaskCompletionListener((TaskCompletionListener) ended -> rows.close());
   }
 
   @Override
@@ -78,6 +79,7 @@ final class BatchIterator implements Iterator<InternalRow> {
   }
 
   private void gather() {
+    task.killTaskIfInterrupted();
     rows.clear();
     position = 0;
     long bytes = 0;
