@@ -56,9 +56,9 @@ record Case(
     return contenders.stream().filter(c -> c.name().equals(name)).findFirst().orElseThrow();
   }
 
-  /** Writing gzip takes a fifth of the rows, since its baseline is many times the slowest. */
+  /** Writing gzip takes a third of the rows, since its baseline is many times the slowest. */
   Input input(Path data, double scale) {
-    double share = name.equals(Cases.WRITE_GZIP) ? 0.2 : 1;
+    double share = name.equals(Cases.WRITE_GZIP) ? 1.0 / 3 : 1;
     return new Input(
         data, workload, (int) Math.max(1, Math.round(Workload.SLICES * scale * share)));
   }

@@ -50,19 +50,19 @@ final class Cases {
 
   private static List<Case> dataSource(
       Workload workload, double write, double writeGzip, double readAll, double readLittle) {
-    List<Contender> writers = each(WriteJob::new, STAND_IN, OURS, PARQUET, EMPTY);
+    List<Contender> writers = each(WriteJob::new, STAND_IN, OURS, EMPTY);
     List<Contender> gzipWriters = each(storage -> new WriteJob(gzip(storage)), STAND_IN, OURS);
     return List.of(
         new Case("write", workload, Suite.WRITE, writers, EVERY_COLUMN, write),
         new Case(WRITE_GZIP, workload, Suite.WRITE, gzipWriters, EVERY_COLUMN, writeGzip),
-        read("read", workload, EVERY_COLUMN, readAll),
-        read("read-column", workload, List.of(workload.scalarColumn()), readLittle),
-        read("count", workload, List.of(), readLittle));
+        read("read", workload, EVERY_COLUMN, readAll, STAND_IN, OURS, PARQUET),
+        read("read-column", workload, List.of(workload.scalarColumn()), readLittle, STAND_IN, OURS),
+        read("count", workload, List.of(), readLittle, STAND_IN, OURS));
   }
 
-  private static Case read(String name, Workload workload, List<String> columns, double target) {
-    List<Contender> readers =
-        each(storage -> new ReadJob(storage, columns, false), STAND_IN, OURS, PARQUET);
+  private static Case read(
+      String name, Workload workload, List<String> columns, double target, Storage... storages) {
+    List<Contender> readers = each(storage -> new ReadJob(storage, columns, false), storages);
     return new Case(name, workload, Suite.READ, readers, columns, target);
   }
 

@@ -28,7 +28,7 @@ final class Options {
   @Option(
       names = "--scale",
       description = "The share of each workload's rows, 0.1 to 1 (default ${DEFAULT-VALUE}).")
-  double scale = 0.5;
+  double scale = 0.3;
 
   @Option(
       names = "--rounds",

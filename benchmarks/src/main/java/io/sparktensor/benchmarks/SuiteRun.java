@@ -33,6 +33,8 @@ final class SuiteRun implements AutoCloseable {
     for (WorkerProcess worker : workers.values()) {
       worker.awaitReady();
     }
+    // A JVM's first job mostly loads classes, so it does not count towards the warm-up.
+    askAll("run", cases.get(0));
     for (Case benchmark : cases) {
       report.add(benchmark, benchmark.input(options.data, options.scale), measure(benchmark));
       if (options.profile) {
@@ -69,13 +71,11 @@ final class SuiteRun implements AutoCloseable {
     return medians;
   }
 
-  /** The first run loads classes, so the time counts from its end. */
   private void warmUp(Case benchmark, Contender contender) throws IOException {
-    ask("run", benchmark, contender);
     long start = System.nanoTime();
-    while ((System.nanoTime() - start) / 1e9 < options.warmUpSeconds) {
+    do {
       ask("run", benchmark, contender);
-    }
+    } while ((System.nanoTime() - start) / 1e9 < options.warmUpSeconds);
   }
 
   private void profile(Case benchmark) throws IOException {
@@ -88,19 +88,39 @@ final class SuiteRun implements AutoCloseable {
 
   private void check(Case benchmark) throws IOException {
     String expected = steward.ask("expect", benchmark, benchmark.baseline());
-    for (Contender contender : options.contendersOf(benchmark)) {
-      String actual = ask("check", benchmark, contender);
+    for (Map.Entry<Contender, String> reply : askAll("check", benchmark).entrySet()) {
+      String actual = reply.getValue();
       if (!actual.equals(expected) && !actual.equals(Worker.NO_ROWS)) {
         throw new IllegalStateException(
             "%s on %s: %s gave %s, but the input has %s."
                 .formatted(
-                    benchmark.name(), benchmark.workload(), contender.name(), actual, expected));
+                    benchmark.name(),
+                    benchmark.workload(),
+                    reply.getKey().name(),
+                    actual,
+                    expected));
       }
     }
   }
 
   private String ask(String verb, Case benchmark, Contender contender) throws IOException {
-    return Objects.requireNonNull(workers.get(contender.name())).ask(verb, benchmark, contender);
+    return worker(contender).ask(verb, benchmark, contender);
+  }
+
+  /** Has all contenders work at once, for what is not measured. */
+  private Map<Contender, String> askAll(String verb, Case benchmark) throws IOException {
+    for (Contender contender : options.contendersOf(benchmark)) {
+      worker(contender).send(verb, benchmark, contender);
+    }
+    Map<Contender, String> replies = new LinkedHashMap<>();
+    for (Contender contender : options.contendersOf(benchmark)) {
+      replies.put(contender, worker(contender).reply());
+    }
+    return replies;
+  }
+
+  private WorkerProcess worker(Contender contender) {
+    return Objects.requireNonNull(workers.get(contender.name()));
   }
 
   @Override

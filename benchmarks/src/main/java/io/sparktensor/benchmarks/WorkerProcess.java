@@ -68,16 +68,20 @@ final class WorkerProcess implements AutoCloseable {
   }
 
   String ask(String verb, Case benchmark, Contender contender) throws IOException {
+    send(verb, benchmark, contender);
+    return reply();
+  }
+
+  void send(String verb, Case benchmark, Contender contender) throws IOException {
     awaitReady();
     requests.write(
         String.join(
             " ", verb, benchmark.name(), benchmark.workload().toString(), contender.name()));
     requests.write('\n');
     requests.flush();
-    return reply();
   }
 
-  private String reply() throws IOException {
+  String reply() throws IOException {
     String line = replies.readLine();
     if (line == null) {
       throw new IOException("A worker stopped; its error is above.");

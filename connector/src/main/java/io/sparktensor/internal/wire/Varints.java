@@ -2,11 +2,17 @@ package io.sparktensor.internal.wire;
 
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /** Runs of varints, to and from little-endian elements. These loops carry every ragged integer. */
 final class Varints {
   static final int MAX_BYTES = 10;
+
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Varints() {}
 
@@ -44,9 +50,24 @@ final class Varints {
     long mask = mask(tensor.dtype());
     int position = out.position;
     for (int i = 0, count = tensor.size(); i < count; i++) {
-      position = write(get(data, width, i) & mask, out.bytes, position);
+      position = writeInRun(get(data, width, i) & mask, out.bytes, position);
     }
     out.position = position;
+  }
+
+  /**
+   * Writes up to four bytes with one store, since a branch for each byte is mispredicted where
+   * lengths are mixed, as with token ids. Bytes past the value are overwritten by what comes next.
+   */
+  private static int writeInRun(long value, byte[] out, int position) {
+    if (value >>> 28 != 0 || out.length - position < Integer.BYTES) {
+      return write(value, out, position);
+    }
+    int groups = ((int) value & 0x3FFF) | ((int) value & 0xFFF_C000) << 2;
+    groups = (groups & 0x007F_007F) | (groups & 0x3F80_3F80) << 1;
+    int last = (31 - Integer.numberOfLeadingZeros(groups | 1)) >>> 3;
+    INT.set(out, position, groups | (0x0080_8080 >>> (8 * (3 - last))));
+    return position + last + 1;
   }
 
   /**
