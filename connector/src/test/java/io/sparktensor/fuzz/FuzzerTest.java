@@ -1,9 +1,12 @@
 package io.sparktensor.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sparktensor.tensor.TensorException;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -28,5 +31,21 @@ class FuzzerTest {
         Fuzzer.run(target, bytes);
       }
     }
+  }
+
+  @Test
+  void anEmbeddedSchemaThatRepeatsANameIsRefused() {
+    String json =
+        """
+        {"recordType": "Example", "columns": [
+          {"name": "s", "type": "int"},
+          {"name": "s", "type": {"struct": [{"name": "i", "type": "int"}]}}]}
+        """;
+
+    assertThatThrownBy(
+            () ->
+                Sample.inferAndRead(Sample.embed(json, 0, new byte[0]), Sample.ALL.get(0).settings))
+        .isInstanceOf(TensorException.class)
+        .hasMessageContainingAll("embedded schema is not valid", "`s`");
   }
 }

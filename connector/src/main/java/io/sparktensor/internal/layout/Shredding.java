@@ -2,7 +2,9 @@ package io.sparktensor.internal.layout;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -36,9 +38,14 @@ public record Shredding(List<LeafPath> leaves, List<LeafPath> structs) implement
 
   private void addFields(LeafPath at, StructType struct, Function<LeafPath, Encoding> encodingOf) {
     StructField[] fields = struct.fields();
+    Set<String> names = new HashSet<>();
     for (int i = 0; i < fields.length; i++) {
       Step step = new Step(Step.Into.FIELD, i, fields.length);
-      add(at.then(step, fields[i].name(), fields[i].dataType()), encodingOf);
+      LeafPath field = at.then(step, fields[i].name(), fields[i].dataType());
+      if (!names.add(fields[i].name())) {
+        throw LayoutErrors.keysCollide(field.key());
+      }
+      add(field, encodingOf);
     }
   }
 

@@ -157,19 +157,12 @@ final class ParsePlan {
     return "ragged_rank=" + raggedRank + ", rank=" + rank;
   }
 
-  @SuppressWarnings("unchecked") // The only maps in the tree are those made here.
+  @SuppressWarnings("unchecked") // A layout gives no name to both a leaf and a struct.
   private void addColumn(List<String> names, String expression) {
     Map<String, Object> fields = columns;
     for (String name : names.subList(0, names.size() - 1)) {
-      if (!(fields.computeIfAbsent(name, absent -> new LinkedHashMap<>())
-          instanceof Map<?, ?> inner)) {
-        throw ParserErrors.namesCollide(name);
-      }
-      fields = (Map<String, Object>) inner;
+      fields = (Map<String, Object>) fields.computeIfAbsent(name, absent -> new LinkedHashMap<>());
     }
-    String name = names.get(names.size() - 1);
-    if (fields.putIfAbsent(name, expression) != null) {
-      throw ParserErrors.namesCollide(name);
-    }
+    fields.put(names.get(names.size() - 1), expression);
   }
 }

@@ -40,12 +40,6 @@ final class ParserErrors {
             .formatted(name, List.of(schema.fieldNames())));
   }
 
-  static TensorException namesCollide(String name) {
-    return new TensorException(
-        "Two columns would both be `%s` in the parser's result. Rename one of them."
-            .formatted(name));
-  }
-
   static TensorException nothingToParse() {
     return new TensorException(
         "No column would be in the records. Add one that is not always NULL.");

@@ -82,7 +82,7 @@ class PythonParserTest {
           n INT                   | partitionBy=day                                 | partitionBy has `day`
           n INT                   | partitionBy=n                                   | No column would be
           n INT, m INT            | partitionBy=m;shape.m=1                         | partition columns are not
-          n INT, n STRUCT<m: INT> | mode=FAILFAST                                   | both be `n`
+          n INT, n STRUCT<m: INT> | mode=FAILFAST                                   | both have the key `n`
           n INT                   | compression=org.example.Codec                   | TensorFlow cannot read
           """)
   void refuses(String ddl, String options, String message) {
