@@ -114,7 +114,9 @@ class LayoutsSuite extends SparkSuite {
   }
 
   test("a type or an option that cannot be written is refused before a job starts") {
-    causes(write(sql("SELECT make_interval(1) AS gap"))).head.getMessage should include("gap")
+    // Spark 3.5 refuses this type itself, without naming the column.
+    val refusal = causes(write(sql("SELECT make_interval(1) AS gap"))).head
+    refusal.getMessage should (include("gap") or include("Cannot save interval"))
     causes(write(everyType.limit(0), "recordType" -> "Exmaple")).head.getMessage should
       include("SequenceExample")
   }
