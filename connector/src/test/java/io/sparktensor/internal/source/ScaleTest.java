@@ -39,21 +39,25 @@ class ScaleTest extends SourceTestBase {
     assertThat(writeAndRead(name, columns, 10 * rows)).isLessThanOrEqualTo(peak * 3 / 2);
   }
 
+  private static long cpuNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+  }
+
   /** Returns the most Arrow memory that has been in use in this JVM. */
   private long writeAndRead(String name, String columns, long rows) {
-    long start = System.nanoTime();
+    long start = cpuNanos();
     String folder =
         write(spark.sql("SELECT id, " + columns + " FROM range(0, " + rows + ", 1, 2)"));
-    long written = System.nanoTime();
+    long written = cpuNanos();
     long read = read(folder).queryExecution().toRdd().count();
-    long end = System.nanoTime();
+    long end = cpuNanos();
     org.apache.hadoop.fs.FileUtil.fullyDelete(new java.io.File(folder));
 
     assertThat(read).isEqualTo(rows);
     try (BufferAllocator probe = ArrowMemory.newAllocator("probe", 0)) {
       long peak = probe.getParentAllocator().getPeakMemoryAllocation();
       System.out.printf(
-          "%s, %d rows: write %.1f s, read %.1f s, Arrow peak %d KB%n",
+          "%s, %d rows: write %.1f s, read %.1f s of CPU, Arrow peak %d KB%n",
           name, rows, (written - start) / 1e9, (end - written) / 1e9, peak >> 10);
       return peak;
     }
