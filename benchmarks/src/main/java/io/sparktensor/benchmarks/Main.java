@@ -62,7 +62,7 @@ public final class Main implements Callable<Integer> {
 
   private void run(List<Case> cases, Report report) throws IOException {
     clearScratch();
-    try (WorkerProcess steward = WorkerProcess.jvm(Map.of("spark.master", "local[*]"), options)) {
+    try (WorkerProcess steward = WorkerProcess.jvm(Map.of("spark.master", "local[2]"), options)) {
       for (List<Case> workload : group(cases, Case::workload)) {
         for (List<Case> suite : group(workload, Case::suite)) {
           try (SuiteRun run = new SuiteRun(options, steward)) {

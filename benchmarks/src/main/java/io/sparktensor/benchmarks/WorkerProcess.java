@@ -43,7 +43,9 @@ final class WorkerProcess implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     // The first touch of a page is slow, and would count against whoever allocates most.
-    command.addAll(List.of("-Xms1500m", "-Xmx1500m", "-XX:+AlwaysPreTouch"));
+    command.addAll(List.of("-Xms1500m", "-XX:+AlwaysPreTouch"));
+    // Each core's scan of the images holds a Parquet row group, several times over.
+    command.add(settings.containsKey("spark.master") ? "-Xmx4g" : "-Xmx1500m");
     command.addAll(List.of(JavaModuleOptions.defaultModuleOptions().split(" ")));
     if (options.profile) {
       command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"));
