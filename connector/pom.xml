@@ -81,11 +81,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <log4j2.configurationFile>log4j2-silent.properties</log4j2.configurationFile>
-          </systemPropertyVariables>
-        </configuration>
         <executions>
           <execution>
             <id>default-test</id>

@@ -3,14 +3,18 @@
 Two blank lines separate the parts, and a part comes after those that it uses.
 """
 
+from __future__ import annotations
+
 import os
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import tensorflow as tf
 
 _NO_NULLS = tf.make_tensor_proto(True).SerializeToString()
 
 
-def _filled(value, dtype, shape):
+def _filled(value: object, dtype: tf.DType, shape: list[int]) -> Any:
     """A serialized tensor that holds `value` everywhere."""
     proto = tf.make_tensor_proto(value, dtype.name.removeprefix("q"), shape)
     if dtype != tf.string:
@@ -19,19 +23,21 @@ def _filled(value, dtype, shape):
     return proto.SerializeToString()
 
 
-def _as_stored(tensor):
+def _as_stored(tensor: tf.Tensor) -> tf.Tensor:
     """Quantized values as the integers that store them, which TensorFlow can batch."""
     if tensor.dtype.is_quantized:
         return tf.bitcast(tensor, tensor.dtype.name.removeprefix("q"))
     return tensor
 
 
-def _dense(serialized, dtype, shape):
+def _dense(
+    serialized: tf.Tensor, dtype: tf.DType, shape: list[int] | None
+) -> tf.Tensor:
     """Decodes one dense tensor."""
     return tf.ensure_shape(_as_stored(tf.io.parse_tensor(serialized, dtype)), shape)
 
 
-def _all_ragged(values, rank):
+def _all_ragged(values: tf.Tensor, rank: int) -> Any:
     """Makes inner dimensions ragged, since their sizes differ from record to record."""
     values = tf.ensure_shape(values, [None] * rank)
     if rank == 1:
@@ -39,7 +45,9 @@ def _all_ragged(values, rank):
     return tf.RaggedTensor.from_tensor(values, ragged_rank=rank - 1)
 
 
-def _ragged(serialized, dtype, ragged_rank, rank=None):
+def _ragged(
+    serialized: tf.Tensor, dtype: tf.DType, ragged_rank: int, rank: int | None = None
+) -> tf.RaggedTensor:
     """Decodes one ragged tensor."""
     splits, values = tf.raw_ops.RaggedTensorFromVariant(
         encoded_ragged=tf.ensure_shape(tf.io.parse_tensor(serialized, tf.variant), []),
@@ -53,7 +61,7 @@ def _ragged(serialized, dtype, ragged_rank, rank=None):
     return tf.RaggedTensor.from_nested_row_splits(values, splits, validate=False)
 
 
-def _stack_ragged(decode, serialized):
+def _stack_ragged(decode: Callable[[tf.Tensor], Any], serialized: tf.Tensor) -> Any:
     """Decodes each element of a vector, and stacks the results as rows of any length."""
     function = tf.function(decode, autograph=False)
     traced = function.get_concrete_function(tf.TensorSpec([], tf.string))
@@ -64,7 +72,9 @@ def _stack_ragged(decode, serialized):
     return tf.map_fn(traced, serialized, fn_output_signature=signature)
 
 
-def _stack_present(decode, serialized):
+def _stack_present(
+    decode: Callable[[tf.Tensor], Any], serialized: tf.Tensor
+) -> tf.RaggedTensor:
     """Stacks rows of any length. A missing tensor is an empty row."""
     present = tf.not_equal(serialized, b"")
     rows = _stack_ragged(decode, tf.boolean_mask(serialized, present))
@@ -74,7 +84,9 @@ def _stack_present(decode, serialized):
     )
 
 
-def _dense_rows(serialized, dtype, shape):
+def _dense_rows(
+    serialized: tf.Tensor, dtype: tf.DType, shape: list[int] | None
+) -> tf.Tensor:
     """Decodes a dense tensor for each row, all of one shape."""
     row = tf.TensorSpec(shape, dtype.name.removeprefix("q"))
     return tf.map_fn(
@@ -82,7 +94,7 @@ def _dense_rows(serialized, dtype, shape):
     )
 
 
-def _raw_rows(serialized, dtype, shape):
+def _raw_rows(serialized: tf.Tensor, dtype: tf.DType, shape: list[int]) -> tf.Tensor:
     """Decodes a dense tensor for each row, all at once, from their raw elements."""
     fields, types = ["dtype", "tensor_content"], [tf.int32, tf.string]
     _, (found, raw) = tf.io.decode_proto(
@@ -94,21 +106,25 @@ def _raw_rows(serialized, dtype, shape):
     return tf.reshape(values, [tf.size(serialized), *shape])
 
 
-def _varying_rows(serialized, dtype, rank):
+def _varying_rows(serialized: tf.Tensor, dtype: tf.DType, rank: int) -> tf.RaggedTensor:
     """Decodes a dense tensor for each row, whose shapes may differ."""
     return _stack_present(
         lambda one: _all_ragged(_dense(one, dtype, None), rank), serialized
     )
 
 
-def _ragged_rows(serialized, dtype, ragged_rank, rank=None):
+def _ragged_rows(
+    serialized: tf.Tensor, dtype: tf.DType, ragged_rank: int, rank: int | None = None
+) -> tf.RaggedTensor:
     """Decodes a ragged tensor for each row."""
     return _stack_present(
         lambda one: _ragged(one, dtype, ragged_rank, rank), serialized
     )
 
 
-def _required(values, features, valid_key):
+def _required(
+    values: tf.Tensor, features: dict[str, tf.Tensor], valid_key: str
+) -> tf.Tensor:
     """Fails if a row is null."""
     problem = "A row is null, and its column has no default. See the feature"
     check = tf.debugging.Assert(features[valid_key] == _NO_NULLS, [problem, valid_key])
@@ -116,7 +132,9 @@ def _required(values, features, valid_key):
         return tf.identity(values)
 
 
-def _or_default(values, features, valid_key, default):
+def _or_default(
+    values: tf.Tensor, features: dict[str, tf.Tensor], valid_key: str, default: object
+) -> tf.Tensor:
     """Puts `default` in the rows that are null."""
     valid = tf.io.parse_tensor(features[valid_key], tf.bool)
     valid = tf.reshape(valid, [-1] + [1] * (values.shape.rank - 1))
@@ -124,7 +142,7 @@ def _or_default(values, features, valid_key, default):
     return tf.ensure_shape(chosen, values.shape)
 
 
-def _files(pattern):
+def _files(pattern: str) -> Iterator[str]:
     """The files that match, or lie in a folder that does, less such as _SUCCESS."""
     for path in sorted(tf.io.gfile.glob(pattern)):
         name = os.path.basename(path)
@@ -136,7 +154,7 @@ def _files(pattern):
             yield path
 
 
-def _records(pattern, compression, shuffle):
+def _records(pattern: str, compression: str, shuffle: int) -> tf.data.Dataset:
     files = list(_files(os.fspath(pattern)))
     if not files:
         raise FileNotFoundError(f"No data file matches {pattern}")
