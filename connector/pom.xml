@@ -90,6 +90,8 @@
           </execution>
           <execution>
             <id>small-heap</id>
+            <!-- Too slow for every build: .ci/steps/limits runs it. -->
+            <phase>none</phase>
             <goals>
               <goal>test</goal>
             </goals>

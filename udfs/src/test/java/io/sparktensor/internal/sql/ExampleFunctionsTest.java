@@ -149,6 +149,7 @@ class ExampleFunctionsTest {
             .selectExpr("IF(id = 0, X'FF', to_example(named_struct('n', sequence(id, 2)))) AS r");
 
     assertThatThrownBy(() -> records.select(from_example(col("r"), "n INT")).collect())
+        .cause()
         .hasMessageContainingAll("from_example(", "not an Example", "mode=PERMISSIVE")
         .hasMessageNotContaining("ByteArray");
     assertThat(
