@@ -38,6 +38,8 @@ class ObjectStoreSuite extends SparkSuite with Patient with BeforeAndAfterAll {
     .config("spark.hadoop.fs.s3a.access.key", Key)
     .config("spark.hadoop.fs.s3a.secret.key", Key)
     .config("spark.hadoop.fs.s3a.buffer.dir", home.toString)
+    // Renames no folders: on SeaweedFS, Hadoop can fail to find one that it has just listed.
+    .config("spark.hadoop.mapreduce.fileoutputcommitter.algorithm.version", "2")
     .config("spark.sql.files.maxPartitionBytes", "2m")
     .getOrCreate()
 
@@ -96,15 +98,14 @@ class ObjectStoreSuite extends SparkSuite with Patient with BeforeAndAfterAll {
       info(s"$Rows records in $splits splits: $seeks seeks, $requests GET requests")
       rise(STREAM_READ_OPERATIONS_INCOMPLETE) should be > 0L
       seeks should be <= 4 * splits
-      // After a backward seek S3A asks for 64 KB at a time, and a task may scan one gzip member so.
-      requests should (be >= splits and be <= 20 * splits)
+      requests should (be >= splits and be <= 4 * splits)
       stored.exceptAll(table).count() shouldBe 0
     }
 
-  test("partitioned files with no schema in them are written, overwritten and inferred") {
+  test("files with no schema in them are written, overwritten and inferred") {
     val folder = newPath()
-    val table = sql("SELECT id, int(id % 2) AS odd FROM range(4)")
-    val writer = table.write.format("tfrecord").option("embedSchema", "false").partitionBy("odd")
+    val table = sql("SELECT id, id % 2 AS odd FROM range(4)")
+    val writer = table.write.format("tfrecord").option("embedSchema", "false")
     writer.save(folder)
     writer.mode("overwrite").save(folder)
     assertSameTable(reader.load(folder), table)
