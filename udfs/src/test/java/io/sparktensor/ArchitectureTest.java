@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import io.sparktensor.tensor.Tensor;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.junit.jupiter.api.Test;
 
 /** Which packages may know of which. */
@@ -27,6 +28,7 @@ class ArchitectureTest {
           "tensor",
           "proto",
           "arrow",
+          "internal.bytes",
           "internal.wire",
           "internal.tfrecord",
           "internal.example",
@@ -54,7 +56,12 @@ class ArchitectureTest {
   @Test
   void theTensorLibraryStandsAlone() {
     assertOnlyUses("tensor");
-    assertOnlyUses("internal.wire", "io.sparktensor.tensor", "com.google.protobuf..");
+    assertOnlyUses("internal.bytes");
+    assertOnlyUses(
+        "internal.wire",
+        "io.sparktensor.tensor",
+        "io.sparktensor.internal.bytes",
+        "com.google.protobuf..");
     assertOnlyUses(
         "proto", "io.sparktensor.tensor", "io.sparktensor.internal.wire", "com.google.protobuf..");
     assertOnlyUses(
@@ -99,6 +106,20 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(packages("internal.source"))
+        .check(MAIN);
+  }
+
+  /** {@link ColumnView} says why. */
+  @Test
+  void writingFeaturesLoadsNoColumnVector() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages("internal.encode", "internal.batch"))
+        .and()
+        .haveNameNotMatching(".*\\.(ColumnView|TensorMaker)")
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(ColumnVector.class)
         .check(MAIN);
   }
 

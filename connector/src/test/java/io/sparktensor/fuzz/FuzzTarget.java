@@ -7,6 +7,8 @@ import java.util.List;
 
 /** One parser under test. */
 interface FuzzTarget {
+  int MAX_RECORD_BYTES = 1 << 16;
+
   /** Valid inputs, from which the fuzzer starts. */
   List<Input> seeds();
 

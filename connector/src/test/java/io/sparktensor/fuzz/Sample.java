@@ -1,17 +1,19 @@
 package io.sparktensor.fuzz;
 
-import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.batch.ColumnView;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.encode.RecordEncoder;
 import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.infer.LocalInference;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.tfrecord.Frames;
 import io.sparktensor.internal.tfrecord.Framing;
+import io.sparktensor.internal.tfrecord.MemoryFile;
 import io.sparktensor.internal.tfrecord.RecordFile;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -83,13 +85,13 @@ final class Sample {
   /** The rows that a record claims in its embedded schema. */
   final int rows;
 
-  private final Layout layout;
+  private final RecordLayout layout;
 
   private Sample(StructType schema, Map<String, String> given) {
     TfRecordOptions options = TfRecordOptions.parse(given);
     this.schema = schema;
     this.settings = new ReadSettings(options, null, false, false, false, MAX_TENSOR_BYTES);
-    this.layout = Layout.forWriting(schema, options);
+    this.layout = RecordLayout.forWriting(schema, options);
     this.layoutJson = layout.toJson();
     this.rows = layout.recordType() == RecordType.BATCH ? ROWS_IN_BATCH : 0;
   }
@@ -118,8 +120,9 @@ final class Sample {
 
   /** Infers the schema of a file of one record, and reads the record with it. */
   static void inferAndRead(byte[] record, ReadSettings settings) {
-    byte[] file = ByteArrayFile.framed(List.of(record));
-    RecordFile records = new ByteArrayFile(file, file.length).records(true);
+    byte[] file = Frames.of(List.of(record));
+    RecordFile records =
+        new RecordFile(new MemoryFile(file, file.length), FuzzTarget.MAX_RECORD_BYTES, true);
     read(record, LocalInference.schemaOf(records, settings), settings);
   }
 
@@ -131,7 +134,7 @@ final class Sample {
           decoder.addMalformed(record, 0, record.length);
         }
       }
-      for (Column column : decoder.columns()) {
+      for (ColumnView column : decoder.columns()) {
         FuzzTarget.check(column.size() == decoder.rows(), "every column has every row");
       }
       ColumnVector[] columns = decoder.columns().toArray(ColumnVector[]::new);

@@ -3,7 +3,7 @@ package io.sparktensor.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sparktensor.internal.example.EmbeddedSchema;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -38,7 +38,7 @@ final class SchemaTarget implements FuzzTarget {
       return;
     }
     String json = new String(input.content(), UTF_8);
-    Layout.fromJson(json);
+    RecordLayout.fromJson(json);
     byte[] record = Sample.embed(json, sample.rows, FuzzTarget.pick(records, input.second()));
     Sample.read(record, sample.schema, sample.settings);
     Sample.inferAndRead(record, sample.settings);

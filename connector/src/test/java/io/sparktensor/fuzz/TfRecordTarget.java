@@ -2,10 +2,12 @@ package io.sparktensor.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.tfrecord.Frames;
 import io.sparktensor.internal.tfrecord.Framing;
-import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.sparktensor.internal.tfrecord.MemoryFile;
 import io.sparktensor.internal.tfrecord.RecordFile;
 import io.sparktensor.internal.tfrecord.RecordReader;
 import io.sparktensor.internal.tfrecord.RecordSink;
@@ -19,7 +21,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * The TFRecord reader: plain, gzip and zlib; strict, lenient and split.
@@ -42,10 +43,9 @@ final class TfRecordTarget implements FuzzTarget {
 
   @Override
   public List<Input> seeds() {
-    byte[] inner = ByteArrayFile.framed(List.of("inner".getBytes(UTF_8)));
-    byte[] plain =
-        ByteArrayFile.framed(List.of("first".getBytes(UTF_8), new byte[0], new byte[40]));
-    byte[] nested = ByteArrayFile.framed(List.of(inner, gzip(inner), inner));
+    byte[] inner = Frames.of(List.of("inner".getBytes(UTF_8)));
+    byte[] plain = Frames.of(List.of("first".getBytes(UTF_8), new byte[0], new byte[40]));
+    byte[] nested = Frames.of(List.of(inner, gzip(inner), inner));
     ByteArrayOutputStream joined = new ByteArrayOutputStream();
     joined.writeBytes(gzip(plain));
     joined.writeBytes(gzip(nested));
@@ -55,7 +55,7 @@ final class TfRecordTarget implements FuzzTarget {
       seeds.add(new Input(packing, SHORT_READS, 7, nested));
     }
     for (byte[] file :
-        List.of(gzip(plain), zlib(plain), foreignGzip(plain), joined.toByteArray())) {
+        List.of(gzip(plain), zlib(plain), Frames.gzip(plain), joined.toByteArray())) {
       seeds.add(new Input(PACKINGS.indexOf(Packing.AS_IT_IS), NO_CHECKSUMS, 30, file));
     }
     return seeds;
@@ -102,7 +102,11 @@ final class TfRecordTarget implements FuzzTarget {
         };
     int maxRead = (flags & SHORT_READS) == 0 ? Integer.MAX_VALUE : 5;
     for (int start = 0; start < file.length; start += splitSize) {
-      RecordFile records = new ByteArrayFile(file, maxRead).records((flags & NO_CHECKSUMS) == 0);
+      RecordFile records =
+          new RecordFile(
+              new MemoryFile(file, maxRead),
+              FuzzTarget.MAX_RECORD_BYTES,
+              (flags & NO_CHECKSUMS) == 0);
       RecordReader reader = records.read(start, Math.min(start + splitSize, file.length));
       try (RecordScan scan = new RecordScan(records.name(), reader, mode, collector)) {
         while (scan.step()) {}
@@ -138,16 +142,6 @@ final class TfRecordTarget implements FuzzTarget {
     try (RecordSink sink = codec.apply(file)) {
       sink.write(content, content.length);
       sink.finish();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return file.toByteArray();
-  }
-
-  private static byte[] foreignGzip(byte[] content) {
-    ByteArrayOutputStream file = new ByteArrayOutputStream();
-    try (OutputStream out = new GZIPOutputStream(file)) {
-      out.write(content);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -10,7 +10,7 @@ import org.scalatest.matchers.should.Matchers
 class LinkageSuite extends AnyFunSuite with Matchers {
   private val loader = getClass.getClassLoader
 
-  test("every member of Spark, Scala, Arrow, Hadoop or Jackson that the jar uses is there") {
+  test("every member of Spark, Scala, Arrow, Netty, Hadoop or Jackson that the jar uses is there") {
     Build.ownClasses should not be empty
     val problems = Build.ownClasses.flatMap { name =>
       val bytecode = IOUtils.resourceToByteArray(name.replace('.', '/') + ".class", loader)

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.batch;
 
-import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.netty.util.internal.PlatformDependent;
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -8,18 +9,13 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.vectorized.ColumnarArray;
-import org.apache.spark.sql.vectorized.ColumnarMap;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An Arrow vector that values are appended to. One class serves every type, so that Spark's calls
- * on it stay monomorphic; callers use the methods that suit the type they asked for.
- */
-public final class Column extends Storage {
-  private final Column[] children;
+/** An Arrow vector that values are appended to. Callers use the methods that suit its type. */
+public final class Column extends ColumnBuffers {
+  final Column[] children;
 
   Column(DataType type, FieldVector vector) {
     super(Vectors.physical(type), vector);
@@ -34,13 +30,13 @@ public final class Column extends Storage {
     reserve(1);
     int index = size++;
     if (width == Long.BYTES) {
-      Platform.putLong(null, data + 8L * index, value);
+      PlatformDependent.putLong(data + 8L * index, value);
     } else if (width == Integer.BYTES) {
-      Platform.putInt(null, data + 4L * index, (int) value);
+      PlatformDependent.putInt(data + 4L * index, (int) value);
     } else if (width == Short.BYTES) {
-      Platform.putShort(null, data + 2L * index, (short) value);
+      PlatformDependent.putShort(data + 2L * index, (short) value);
     } else {
-      Platform.putByte(null, data + index, (byte) value);
+      PlatformDependent.putByte(data + index, (byte) value);
     }
   }
 
@@ -50,7 +46,7 @@ public final class Column extends Storage {
       reserve(count);
       long address = data + 4L * size;
       for (int i = 0; i < count; i++) {
-        Platform.putInt(null, address + 4L * i, (int) values[i]);
+        PlatformDependent.putInt(address + 4L * i, (int) values[i]);
       }
       size += count;
     } else if (width == Long.BYTES) {
@@ -65,12 +61,12 @@ public final class Column extends Storage {
 
   public void addFloat(float value) {
     reserve(1);
-    Platform.putFloat(null, data + 4L * size++, value);
+    PlatformDependent.putInt(data + 4L * size++, Float.floatToRawIntBits(value));
   }
 
   public void addDouble(double value) {
     reserve(1);
-    Platform.putDouble(null, data + 8L * size++, value);
+    PlatformDependent.putLong(data + 8L * size++, Double.doubleToRawLongBits(value));
   }
 
   /** Appends a decimal that has the column's scale, and fits its precision. */
@@ -127,7 +123,7 @@ public final class Column extends Storage {
   private void addWord(long word, int length) {
     int start = offset(size);
     reserveData((long) start + Long.BYTES);
-    Platform.putLong(null, data + start, word);
+    PlatformDependent.putLong(data + start, word);
     addList(length);
   }
 
@@ -143,7 +139,7 @@ public final class Column extends Storage {
     reserve(1);
     long end = (long) offset(size) + length;
     checkSize(end);
-    Platform.putInt(null, offsets + 4L * ++size, (int) end);
+    PlatformDependent.putInt(offsets + 4L * ++size, (int) end);
   }
 
   /** Appends a list of the child's elements that are in no list yet. */
@@ -196,27 +192,7 @@ public final class Column extends Storage {
     return bytes;
   }
 
-  /** Values {@code [from, to)} as one array. */
-  public ColumnarArray slice(int from, int to) {
-    Objects.checkFromToIndex(from, to, size);
-    return new ColumnarArray(this, from, to - from);
-  }
-
-  @Override
-  public @Nullable ColumnarArray getArray(int index) {
-    return isNullAt(index) ? null : children[0].slice(offset(index), offset(index + 1));
-  }
-
-  @Override
-  public @Nullable ColumnarMap getMap(int index) {
-    Column[] entries = children[0].children;
-    return isNullAt(index)
-        ? null
-        : new ColumnarMap(entries[0], entries[1], offset(index), length(index));
-  }
-
   /** A struct's field, or for 0 a list's elements. */
-  @Override
   public Column getChild(int ordinal) {
     return children[ordinal];
   }

@@ -6,7 +6,6 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructType;
 
@@ -56,8 +55,7 @@ abstract class ElementWriter implements Serializable {
     boolean narrows =
         (source == DType.FLOAT64 || source == DType.COMPLEX128)
             && (dtype == DType.FLOAT32 || dtype == DType.COMPLEX64);
-    boolean isTime = type instanceof DateType || SparkTypes.isTimestamp(type);
-    return isTime ? source == dtype : source.convertsTo(dtype) && !narrows;
+    return SparkTypes.isTime(type) ? source == dtype : source.convertsTo(dtype) && !narrows;
   }
 
   /**

@@ -7,13 +7,13 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 
 /** ML vectors and matrices, read from the structs that store them, with no need for MLlib. */
 public final class MlValues {
-  private static final int TYPE = 0;
-  private static final byte SPARSE = 0;
-
-  private static final int VECTOR_SIZE = 1;
-  private static final int VECTOR_INDICES = 2;
-  private static final int VECTOR_VALUES = 3;
-
+  // The fields of the structs, and the values of their first.
+  public static final int TYPE = 0;
+  public static final byte SPARSE = 0;
+  public static final byte DENSE = 1;
+  public static final int VECTOR_SIZE = 1;
+  public static final int VECTOR_INDICES = 2;
+  public static final int VECTOR_VALUES = 3;
   private static final int MATRIX_ROWS = 1;
   private static final int MATRIX_COLUMNS = 2;
   private static final int MATRIX_POINTERS = 3;
@@ -23,7 +23,8 @@ public final class MlValues {
 
   private MlValues() {}
 
-  static int fieldCount(int rank) {
+  /** Returns how many fields the struct of a vector (rank 1) or a matrix has. */
+  public static int fieldCount(int rank) {
     return 1 + (rank == 1 ? VECTOR_VALUES : MATRIX_TRANSPOSED);
   }
 
@@ -97,7 +98,7 @@ public final class MlValues {
     return UnsafeArrayData.createFreshArray(count, Double.BYTES);
   }
 
-  private static boolean isSparse(InternalRow value) {
+  public static boolean isSparse(InternalRow value) {
     return value.getByte(TYPE) == SPARSE;
   }
 

@@ -62,7 +62,7 @@ public final class SparkTypes {
       return DType.INT16;
     } else if (type instanceof IntegerType || type instanceof DateType) {
       return DType.INT32;
-    } else if (type instanceof LongType || isTimestamp(type)) {
+    } else if (type instanceof LongType || isTime(type)) {
       return DType.INT64;
     } else if (type instanceof FloatType) {
       return DType.FLOAT32;
@@ -87,8 +87,11 @@ public final class SparkTypes {
     return parts[0].dataType() instanceof DoubleType ? DType.COMPLEX128 : null;
   }
 
-  static boolean isTimestamp(DataType type) {
-    return type instanceof TimestampType || type instanceof TimestampNTZType;
+  /** Returns whether a type is a date or a timestamp. */
+  public static boolean isTime(DataType type) {
+    return type instanceof DateType
+        || type instanceof TimestampType
+        || type instanceof TimestampNTZType;
   }
 
   /** Returns 1 for an ML vector, 2 for an ML matrix, and 0 for any other type. */

@@ -1,12 +1,13 @@
 package io.sparktensor.internal.decode;
 
+import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.example.FeatureIndex;
 import io.sparktensor.internal.layout.Encoding;
 import io.sparktensor.internal.layout.Form;
 import io.sparktensor.internal.layout.Keys;
-import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.LeafPath;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Scalar;
 import io.sparktensor.internal.layout.Types;
@@ -19,21 +20,18 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** Records whose layout is embedded in their file. The options have no say. */
 final class OwnLayout implements FileLayout {
   private final ReadRequest request;
-  private final Layout layout;
+  private final RecordLayout layout;
   private final CurrentRecord record;
 
   /** Every leaf's key, and every key that a leaf lies beneath, by its folded spelling. */
   private final Map<String, Set<String>> spellings = new HashMap<>();
 
-  OwnLayout(ReadRequest request, Layout layout) {
+  OwnLayout(ReadRequest request, RecordLayout layout) {
     this.request = request;
     this.layout = layout;
     this.record = new CurrentRecord(key -> key, request.settings().maxTensorBytes());
@@ -91,8 +89,9 @@ final class OwnLayout implements FileLayout {
       return LeafReader.absent(target);
     }
     DataType written = leaf.path().element();
-    if (isTime(written)
-        && isTime(target.path.element())
+    // Days and microseconds are both integers, but one is not the other.
+    if (SparkTypes.isTime(written)
+        && SparkTypes.isTime(target.path.element())
         && leaf.path().scalar() != target.path.scalar()) {
       throw DecodeErrors.otherType(target.key, written.sql());
     }
@@ -104,13 +103,6 @@ final class OwnLayout implements FileLayout {
     }
     FeatureSlots slots = FeatureSlots.of(record, leaf.key(), target.depth, Set.of(leaf.form()));
     return new FeatureReader(target, record, slots, leaf);
-  }
-
-  /** Days and microseconds are both integers, but one is not the other. */
-  private static boolean isTime(DataType type) {
-    return type instanceof DateType
-        || type instanceof TimestampType
-        || type instanceof TimestampNTZType;
   }
 
   /** A missing leaf is null, unless the file has a struct in its place, or a leaf above it. */

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.batch.ColumnView;
 import io.sparktensor.internal.batch.Columns;
 import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.example.Envelope;
@@ -17,6 +18,7 @@ public final class RecordDecoder implements AutoCloseable {
   private final boolean raw;
   private final Columns memory = new Columns("decoded rows");
   private final Column[] columns;
+  private final List<ColumnView> views;
   private final Envelope envelope = new Envelope();
 
   /** The plan for the file's own layout; null until that is known. */
@@ -31,11 +33,12 @@ public final class RecordDecoder implements AutoCloseable {
     StructField[] fields = request.wanted().fields();
     columns = new Column[fields.length];
     Arrays.setAll(columns, i -> memory.add(fields[i].dataType()));
+    views = Arrays.stream(columns).map(ColumnView::new).toList();
   }
 
   /** One for each wanted column. They are reused from batch to batch. */
-  public List<Column> columns() {
-    return List.of(columns);
+  public List<ColumnView> columns() {
+    return views;
   }
 
   public int rows() {

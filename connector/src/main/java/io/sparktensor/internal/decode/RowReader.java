@@ -2,8 +2,8 @@ package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
 import io.sparktensor.internal.example.Envelope;
-import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.LeafPath;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Shredding;
 import io.sparktensor.internal.layout.Step;
@@ -40,7 +40,7 @@ final class RowReader {
     this.file =
         layoutJson == null
             ? new ForeignLayout(request)
-            : new OwnLayout(request, Layout.fromJson(layoutJson));
+            : new OwnLayout(request, RecordLayout.fromJson(layoutJson));
     this.record = file.record();
     this.readsLists = layoutJson != null || request.options().recordType() != RecordType.EXAMPLE;
 

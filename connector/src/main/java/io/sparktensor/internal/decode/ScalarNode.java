@@ -1,11 +1,11 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.bytes.LittleEndian;
+import io.sparktensor.internal.bytes.Varints;
 import io.sparktensor.internal.example.FeatureIndex;
 import io.sparktensor.internal.example.Kind;
-import io.sparktensor.internal.example.Wire;
 import io.sparktensor.internal.layout.Scalar;
-import io.sparktensor.internal.tfrecord.LittleEndian;
 import java.util.List;
 
 /**
@@ -61,7 +61,7 @@ final class ScalarNode implements RowReader.Node {
       }
       return length == Float.BYTES;
     }
-    long value = Wire.shortVarint(bytes, start, length);
+    long value = Varints.getShort(bytes, start, length);
     boolean fits = value >= 0 && scalar.holds(value);
     if (fits) {
       column.addIntegral(value);

@@ -1,8 +1,8 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.columns.MlValues;
 import io.sparktensor.internal.layout.LeafPath;
-import io.sparktensor.internal.layout.MlTypes;
 import io.sparktensor.internal.layout.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,11 +60,11 @@ final class Target {
     return switch (step.into()) {
       case FIELD -> at.getChild(step.ordinal());
       case ELEMENTS, MAP_KEYS, MAP_VALUES -> at;
-      case SPARSE_SIZE -> at.getChild(MlTypes.VECTOR_SIZE);
-      case SPARSE_INDICES -> at.getChild(MlTypes.VECTOR_INDICES);
+      case SPARSE_SIZE -> at.getChild(MlValues.VECTOR_SIZE);
+      case SPARSE_INDICES -> at.getChild(MlValues.VECTOR_INDICES);
       case SPARSE_VALUES, DENSE_VECTOR -> {
         vector = at;
-        yield at.getChild(MlTypes.VECTOR_VALUES);
+        yield at.getChild(MlValues.VECTOR_VALUES);
       }
       case DENSE_MATRIX -> throw new IllegalStateException("Matrices are refused at planning");
     };
@@ -92,7 +92,7 @@ final class Target {
     list.addList(length);
     if (vector != null && level == depth - 1) {
       boolean dense = path.lastStep() == Step.Into.DENSE_VECTOR;
-      vector.getChild(MlTypes.VECTOR_TYPE).addIntegral(dense ? MlTypes.DENSE : MlTypes.SPARSE);
+      vector.getChild(MlValues.TYPE).addIntegral(dense ? MlValues.DENSE : MlValues.SPARSE);
     }
   }
 
@@ -115,12 +115,12 @@ final class Target {
     if (vector == null) {
       return;
     }
-    Column stored = vector.getChild(MlTypes.VECTOR_VALUES);
-    Column indices = vector.getChild(MlTypes.VECTOR_INDICES);
+    Column stored = vector.getChild(MlValues.VECTOR_VALUES);
+    Column indices = vector.getChild(MlValues.VECTOR_INDICES);
     boolean sparse = path.lastStep() == Step.Into.SPARSE_VALUES;
     if (stored.hasNull()
         || stored.getChild(0).hasNull()
-        || (sparse && (vector.getChild(MlTypes.VECTOR_SIZE).hasNull() || indices.hasNull()))
+        || (sparse && (vector.getChild(MlValues.VECTOR_SIZE).hasNull() || indices.hasNull()))
         || (sparse && indices.getChild(0).size() != stored.getChild(0).size())) {
       throw DecodeErrors.incomplete(
           key, "a vector needs values, and if it is sparse, a size and an index for each");

@@ -1,13 +1,13 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.example.Feature;
 import io.sparktensor.internal.example.Kind;
 import io.sparktensor.internal.example.MalformedRecordException;
 import io.sparktensor.internal.layout.Decimals;
 import io.sparktensor.internal.layout.Scalar;
-import io.sparktensor.internal.tfrecord.LittleEndian;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import java.math.BigDecimal;
@@ -36,8 +36,7 @@ final class ValueSink {
     this.type = column.dataType();
     this.scalar = Scalar.of(type);
     this.scratch = scratch;
-    boolean plain = scalar.isIntegral() || scalar == Scalar.FLOAT || scalar == Scalar.DOUBLE;
-    this.sameBytes = plain ? SparkTypes.defaultDType(type) : null;
+    this.sameBytes = scalar.isPrimitive() ? SparkTypes.defaultDType(type) : null;
   }
 
   void addNull() {

@@ -3,8 +3,8 @@ package io.sparktensor.internal.encode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.internal.example.Wire;
-import io.sparktensor.internal.tfrecord.LittleEndian;
 
 /** Writes one key and its value into each record where a column is not null. */
 abstract class EntryWriter implements RecordPart {

@@ -15,8 +15,8 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Sees ML vectors and matrices as arrays. */
 final class MlArrays {
-  private static final int VECTOR_FIELDS = 4;
-  private static final int MATRIX_FIELDS = 7;
+  private static final int VECTOR_FIELDS = MlValues.fieldCount(1);
+  private static final int MATRIX_FIELDS = MlValues.fieldCount(2);
 
   private MlArrays() {}
 
@@ -51,24 +51,20 @@ final class MlArrays {
 
   static ArrayData sparseIndices(SpecializedGetters from, int index) {
     InternalRow vector = from.getStruct(index, VECTOR_FIELDS);
-    if (isSparse(vector)) {
-      return vector.getArray(MlTypes.VECTOR_INDICES);
+    if (MlValues.isSparse(vector)) {
+      return vector.getArray(MlValues.VECTOR_INDICES);
     }
     return UnsafeArrayData.fromPrimitiveArray(
-        nonZeros(vector.getArray(MlTypes.VECTOR_VALUES)).toArray());
+        nonZeros(vector.getArray(MlValues.VECTOR_VALUES)).toArray());
   }
 
   static ArrayData sparseValues(SpecializedGetters from, int index) {
     InternalRow vector = from.getStruct(index, VECTOR_FIELDS);
-    ArrayData values = vector.getArray(MlTypes.VECTOR_VALUES);
-    return isSparse(vector)
+    ArrayData values = vector.getArray(MlValues.VECTOR_VALUES);
+    return MlValues.isSparse(vector)
         ? values
         : UnsafeArrayData.fromPrimitiveArray(
             nonZeros(values).mapToDouble(values::getDouble).toArray());
-  }
-
-  private static boolean isSparse(InternalRow vector) {
-    return vector.getByte(MlTypes.VECTOR_TYPE) == MlTypes.SPARSE;
   }
 
   /** By bits, so that -0.0 is kept. */

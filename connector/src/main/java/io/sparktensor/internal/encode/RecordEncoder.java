@@ -2,7 +2,7 @@ package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Columns;
 import io.sparktensor.internal.example.EmbeddedSchema;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.tfrecord.Framing;
@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** Turns rows into framed records, a batch at a time. It owns Arrow memory until it is closed. */
 public final class RecordEncoder implements AutoCloseable {
   /** A batch ends at about this size, so that it is still in the cache when it is written. */
-  private static final int STAGE_BYTES = 256 << 10;
+  private static final int STAGE_BYTES = 64 << 10;
 
   private static final int STAGE_ROWS = 1024;
   private static final int BATCH_RECORD_BYTES = 64 << 20;
 
-  /** Room after the last record for {@link Wire#putVarintWide}. */
+  /** Room after the last record for what a {@link RecordPart} may overwrite. */
   private static final int SLACK = Long.BYTES;
 
   private final Columns staged = new Columns("staged rows");
@@ -39,7 +39,7 @@ public final class RecordEncoder implements AutoCloseable {
 
   /** The layout must have been planned for writing. */
   public RecordEncoder(
-      Layout layout, TfRecordOptions options, boolean embedSchema, long maxTensorBytes) {
+      RecordLayout layout, TfRecordOptions options, boolean embedSchema, long maxTensorBytes) {
     batched = layout.recordType() == RecordType.BATCH;
     maxRows = batched ? options.rowsPerRecord() : STAGE_ROWS;
     maxRecordBytes = Math.min(options.maxRecordBytes(), Framing.MAX_PAYLOAD - SLACK);

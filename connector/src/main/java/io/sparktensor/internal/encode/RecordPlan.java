@@ -5,9 +5,9 @@ import io.sparktensor.internal.batch.Columns;
 import io.sparktensor.internal.example.Wire;
 import io.sparktensor.internal.layout.Encoding;
 import io.sparktensor.internal.layout.Keys;
-import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.LeafPath;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Scalar;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Decides, from a layout, what is staged and which parts of a record are written from it. */
 final class RecordPlan {
-  private final Layout layout;
+  private final RecordLayout layout;
   private final Staging staging;
   private final Columns derived;
   private final long maxTensorBytes;
@@ -32,7 +32,7 @@ final class RecordPlan {
   private final List<RecordPart> parts;
 
   /** Columns that are computed from the staged ones, such as tensors, go into {@code derived}. */
-  RecordPlan(Layout layout, Staging staging, Columns derived, long maxTensorBytes) {
+  RecordPlan(RecordLayout layout, Staging staging, Columns derived, long maxTensorBytes) {
     this.layout = layout;
     this.staging = staging;
     this.derived = derived;

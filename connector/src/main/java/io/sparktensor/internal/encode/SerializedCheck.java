@@ -15,9 +15,8 @@ record SerializedCheck(Leaf leaf, Column column, long maxBytes) {
 
   void checkRows(int rows) {
     for (int row = 0; row < rows; row++) {
-      byte[] bytes = column.getBinary(row);
-      if (bytes != null) {
-        check(decode(bytes));
+      if (!column.isNullAt(row)) {
+        check(decode(column.getBytes(row)));
       }
     }
   }

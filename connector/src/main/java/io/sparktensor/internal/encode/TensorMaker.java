@@ -1,6 +1,7 @@
 package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.batch.ColumnView;
 import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.columns.TensorEncoder;
 import io.sparktensor.internal.layout.Form;
@@ -24,6 +25,7 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Serializes a staged leaf as tensors: one for each row, or for a {@code Batch}, one of all. */
 final class TensorMaker {
@@ -37,6 +39,7 @@ final class TensorMaker {
 
   private final TensorEncoder encoder;
   private final long maxBytes;
+  private @Nullable ColumnView view;
 
   TensorMaker(Leaf leaf, Column column, long maxBytes) {
     this.leaf = leaf;
@@ -55,14 +58,14 @@ final class TensorMaker {
   byte[] ofRow(int row) {
     return isFlat
         ? serialize(() -> flat(row, row + 1).reshape(rowShape))
-        : nested(column.getChild(0).slice(column.offset(row), column.offset(row + 1)));
+        : nested(view().getChild(0).slice(column.offset(row), column.offset(row + 1)));
   }
 
   byte[] ofAllRows(int rows) {
     long[] dimensions = LongStream.concat(LongStream.of(rows), Arrays.stream(rowShape)).toArray();
     return isFlat
         ? serialize(() -> flat(0, rows).reshape(dimensions))
-        : nested(column.slice(0, rows));
+        : nested(view().slice(0, rows));
   }
 
   /** A bool tensor of which values are not null. */
@@ -82,7 +85,7 @@ final class TensorMaker {
     int from = scalar ? fromRow : column.offset(fromRow);
     int to = scalar ? toRow : column.offset(toRow);
     if (values.dataType() instanceof DecimalType || values.dataType() instanceof StructType) {
-      return encoder.toTensor(values.slice(from, to));
+      return encoder.toTensor((scalar ? view() : view().getChild(0)).slice(from, to));
     }
     DType own = Objects.requireNonNull(SparkTypes.defaultDType(values.dataType()));
     Shape size = Shape.of(to - from);
@@ -96,6 +99,14 @@ final class TensorMaker {
     byte[] bytes = new byte[offsets[to - from]];
     values.copyTo(from, to, bytes, 0);
     return Tensor.wrapStrings(own, size, ByteBuffer.wrap(bytes), offsets);
+  }
+
+  /** Made only when it is needed; {@link ColumnView} says why. */
+  private ColumnView view() {
+    if (view == null) {
+      view = new ColumnView(column);
+    }
+    return view;
   }
 
   private byte[] nested(ArrayData value) {

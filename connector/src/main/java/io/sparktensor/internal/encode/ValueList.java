@@ -1,13 +1,15 @@
 package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
+import io.sparktensor.internal.bytes.LittleEndian;
+import io.sparktensor.internal.bytes.VarintRun;
+import io.sparktensor.internal.bytes.Varints;
 import io.sparktensor.internal.example.Kind;
 import io.sparktensor.internal.example.Wire;
 import io.sparktensor.internal.layout.Scalar;
-import io.sparktensor.internal.tfrecord.LittleEndian;
 
 /** The values of a {@code Feature}, from a range of a column. */
-final class ValueList {
+final class ValueList extends VarintRun {
   private final Kind kind;
   private final Column column;
   private final boolean lengths;
@@ -32,16 +34,12 @@ final class ValueList {
   long payloadSize(int from, int to) {
     if (kind == Kind.FLOAT) {
       return (long) Float.BYTES * (to - from);
+    } else if (kind == Kind.INT64) {
+      return size(from, to);
     }
     long size = 0;
-    if (kind == Kind.INT64) {
-      for (int i = from; i < to; i++) {
-        size += Wire.varintSize(integer(i));
-      }
-    } else {
-      for (int i = from; i < to; i++) {
-        size += Wire.delimitedSize(column.length(i));
-      }
+    for (int i = from; i < to; i++) {
+      size += Wire.delimitedSize(column.length(i));
     }
     return size;
   }
@@ -59,7 +57,7 @@ final class ValueList {
       }
     } else if (from < to) {
       at = Wire.putHeader(out, at, Wire.FIRST, payloadSize);
-      at = kind == Kind.FLOAT ? writeFloats(from, to, out, at) : writeIntegers(from, to, out, at);
+      at = kind == Kind.FLOAT ? writeFloats(from, to, out, at) : put(from, to, out, at);
     }
     return at;
   }
@@ -68,7 +66,7 @@ final class ValueList {
   int runLength(int index) {
     return kind == Kind.FLOAT
         ? Float.BYTES
-        : kind == Kind.BYTES ? column.length(index) : Wire.varintSize(column.getIntegral(index));
+        : kind == Kind.BYTES ? column.length(index) : Varints.size(column.getIntegral(index));
   }
 
   /** Writes a single value with the three headers before it, each of a one-byte length. */
@@ -80,7 +78,7 @@ final class ValueList {
     }
     return kind == Kind.FLOAT
         ? writeFloats(index, index + 1, out, at)
-        : Wire.putVarintWide(out, at, column.getIntegral(index));
+        : Varints.putWide(out, at, column.getIntegral(index));
   }
 
   private int writeFloats(int from, int to, byte[] out, int at) {
@@ -91,19 +89,12 @@ final class ValueList {
     return at + Float.BYTES;
   }
 
-  private int writeIntegers(int from, int to, byte[] out, int start) {
-    int at = start;
-    for (int i = from; i < to; i++) {
-      at = Wire.putVarintWide(out, at, integer(i));
-    }
-    return at;
-  }
-
   private long listSize(long payloadSize) {
     return kind == Kind.BYTES || payloadSize == 0 ? payloadSize : Wire.delimitedSize(payloadSize);
   }
 
-  private long integer(int index) {
+  @Override
+  protected long get(int index) {
     return lengths ? column.length(index) : column.getIntegral(index);
   }
 }

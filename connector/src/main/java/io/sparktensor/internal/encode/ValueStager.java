@@ -36,8 +36,7 @@ final class ValueStager extends Stager {
     this.type = leaf.path().element();
     this.column = column;
     this.converts = !stagedType(leaf).equals(type);
-    this.copiesBlocks =
-        !converts && (scalar.isIntegral() || scalar == Scalar.FLOAT || scalar == Scalar.DOUBLE);
+    this.copiesBlocks = !converts && scalar.isPrimitive();
     this.mustSurviveFloat64 =
         type instanceof DecimalType decimal
             && decimal.precision() > Decimals.SAFE_DIGITS

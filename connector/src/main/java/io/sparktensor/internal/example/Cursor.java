@@ -1,7 +1,5 @@
 package io.sparktensor.internal.example;
 
-import io.sparktensor.internal.tfrecord.LittleEndian;
-
 /** Reads protobuf fields from a slice. Nothing it returns lies outside the slice. */
 final class Cursor {
   private static final int MAX_GROUP_DEPTH = 100;
@@ -67,29 +65,6 @@ final class Cursor {
       }
     }
     throw MalformedRecordException.notAnExample("a number does not end");
-  }
-
-  /** Decodes varints into {@code values}, from index {@code from}, until either ends. */
-  int varints(long[] values, int from) {
-    byte[] in = bytes;
-    int lastWord = in.length - Long.BYTES;
-    int count = from;
-    int position = at;
-    while (position < end && count < values.length) {
-      long word = position <= lastWord ? LittleEndian.getLong(in, position) : -1;
-      long stops = ~word & Wire.CONTINUATIONS;
-      int size = (Long.numberOfTrailingZeros(stops) >>> 3) + 1;
-      if (stops != 0 && size <= end - position) {
-        values[count++] = Wire.gather(word & (stops ^ (stops - 1)));
-        position += size;
-      } else {
-        at = position;
-        values[count++] = longVarint();
-        position = at;
-      }
-    }
-    at = position;
-    return count;
   }
 
   /** Passes the value of a field that is not wanted. */

@@ -3,7 +3,7 @@ package io.sparktensor.internal.example;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.CodedOutputStream;
-import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.tensor.TensorException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

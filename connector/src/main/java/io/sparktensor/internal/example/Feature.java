@@ -1,6 +1,7 @@
 package io.sparktensor.internal.example;
 
-import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.sparktensor.internal.bytes.VarintReader;
+import io.sparktensor.internal.bytes.Varints;
 
 /**
  * One parsed {@code Feature}, as runs of the record's bytes. A run is one bytes value, or any
@@ -13,6 +14,7 @@ public final class Feature {
   private final Cursor entry = new Cursor();
   private final Cursor lists = new Cursor();
   private final Cursor values = new Cursor();
+  private final VarintReader integers = new VarintReader();
   private final Slices runs = new Slices();
   private byte[] bytes = new byte[0];
   private Kind kind = Kind.NONE;
@@ -47,9 +49,16 @@ public final class Feature {
 
   /** Decodes the next integers of an {@code int64_list}, and returns how many: 0 at the end. */
   public int nextLongs(long[] into) {
-    int filled = values.varints(into, 0);
-    for (; filled < into.length && nextRun < runs.size(); nextRun++) {
-      filled = values.over(bytes, runs.start(nextRun), runs.end(nextRun)).varints(into, filled);
+    int filled = 0;
+    while (filled < into.length && (integers.hasMore() || nextRun < runs.size())) {
+      if (!integers.hasMore()) {
+        integers.over(bytes, runs.start(nextRun), runs.end(nextRun));
+        nextRun++;
+      }
+      filled = integers.read(into, filled);
+      if (filled == VarintReader.MALFORMED) {
+        throw MalformedRecordException.notAnExample("a number does not end");
+      }
     }
     return filled;
   }
@@ -77,7 +86,7 @@ public final class Feature {
     bytes = record;
     become(Kind.NONE);
     nextRun = 0;
-    values.over(record, 0, 0);
+    integers.over(record, 0, 0);
   }
 
   private void become(Kind newKind) {
@@ -138,14 +147,6 @@ public final class Feature {
     if (bytes[end - 1] < 0) {
       throw MalformedRecordException.notAnExample("a number does not end");
     }
-    int stops = 0;
-    int at = start;
-    for (; end - at >= Long.BYTES; at += Long.BYTES) {
-      stops += Long.bitCount(~LittleEndian.getLong(bytes, at) & Wire.CONTINUATIONS);
-    }
-    for (; at < end; at++) {
-      stops += ~bytes[at] >>> 31;
-    }
-    return stops;
+    return Varints.count(bytes, start, end);
   }
 }

@@ -1,6 +1,6 @@
 package io.sparktensor.internal.example;
 
-import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.util.Arrays;
 import java.util.function.ToIntFunction;
 

@@ -2,7 +2,7 @@ package io.sparktensor.internal.example;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;

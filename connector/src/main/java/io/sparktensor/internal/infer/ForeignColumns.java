@@ -20,7 +20,7 @@ import org.apache.spark.sql.types.StringType;
 final class ForeignColumns {
   private final ColumnOptions options;
   private final TreeMap<String, KeyFacts> features;
-  private final TreeMap<String, Sourced> columns = new TreeMap<>();
+  private final TreeMap<String, TypeInFile> columns = new TreeMap<>();
 
   private ForeignColumns(Survey survey, ColumnOptions options) {
     this.options = options;
@@ -30,7 +30,7 @@ final class ForeignColumns {
   /**
    * The columns, sorted by name. Where a key never has a kind, the values have the type of NULL.
    */
-  static Map<String, Sourced> of(Survey survey, ColumnOptions options) {
+  static Map<String, TypeInFile> of(Survey survey, ColumnOptions options) {
     ForeignColumns found = new ForeignColumns(survey, options);
     for (String key : survey.features.keySet()) {
       found.takeNested(key, survey);
@@ -68,7 +68,7 @@ final class ForeignColumns {
         && MlTypes.vector() != null) {
       String file = Objects.requireNonNull(features.get(parts.get(0))).file();
       parts.forEach(features::remove);
-      columns.put(key, new Sourced(Objects.requireNonNull(MlTypes.vector()), file));
+      columns.put(key, new TypeInFile(Objects.requireNonNull(MlTypes.vector()), file));
     }
   }
 
@@ -76,10 +76,10 @@ final class ForeignColumns {
     LeafOptions given = options.ofKey(key);
     DataType tensor = facts.tensorType();
     if (tensor != null) {
-      columns.put(key, new Sourced(tensor, facts.file()));
+      columns.put(key, new TypeInFile(tensor, facts.file()));
     } else if (given.encoding() == Encoding.SERIALIZED
         && facts.elementType(key) instanceof StringType) {
-      columns.put(key, new Sourced(DataTypes.BinaryType, facts.file()));
+      columns.put(key, new TypeInFile(DataTypes.BinaryType, facts.file()));
     } else if (given.shape() != null && given.encoding() != Encoding.SERIALIZED) {
       add(key, facts, given.shape().size());
     } else {
@@ -97,6 +97,6 @@ final class ForeignColumns {
   }
 
   private void add(String name, KeyFacts facts, int depth) {
-    columns.put(name, new Sourced(Types.nest(facts.elementType(name), depth), facts.file()));
+    columns.put(name, new TypeInFile(Types.nest(facts.elementType(name), depth), facts.file()));
   }
 }

@@ -25,7 +25,7 @@ final class InferErrors {
             .formatted(key, bytesFile, numbersFile));
   }
 
-  static TensorException cannotMerge(String key, Sourced left, Sourced right) {
+  static TensorException cannotMerge(String key, TypeInFile left, TypeInFile right) {
     return new TensorException(
         "Column `%s` is %s in %s, but %s in %s, and no type holds both. Give a schema without it, or read the files separately."
             .formatted(key, left.type().sql(), left.file(), right.type().sql(), right.file()));

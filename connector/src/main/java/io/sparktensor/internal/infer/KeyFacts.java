@@ -24,7 +24,7 @@ final class KeyFacts implements Serializable {
   private Kind emptyKind = Kind.NONE;
   private boolean single = true;
   private boolean utf8 = true;
-  private @Nullable Sourced tensorType;
+  private @Nullable TypeInFile tensorType;
   private boolean allTensors = true;
 
   KeyFacts(String file) {
@@ -83,10 +83,10 @@ final class KeyFacts implements Serializable {
       allTensors = false; // If the options insist, reading will say what is wrong, and where.
       return;
     }
-    mergeTensorType(key, new Sourced(type, inFile));
+    mergeTensorType(key, new TypeInFile(type, inFile));
   }
 
-  private void mergeTensorType(String key, Sourced type) {
+  private void mergeTensorType(String key, TypeInFile type) {
     tensorType = tensorType == null ? type : TypeMerge.merge(key, tensorType, type, name -> name);
   }
 

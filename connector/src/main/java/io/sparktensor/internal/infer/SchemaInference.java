@@ -2,6 +2,7 @@ package io.sparktensor.internal.infer;
 
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.io.HadoopFile;
+import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.tensor.TensorException;
 import java.io.FileNotFoundException;
@@ -26,9 +27,6 @@ import org.slf4j.LoggerFactory;
 
 /** Runs the job that looks at the files, and makes one schema of what it finds. */
 public final class SchemaInference {
-  /** The column that {@code ByteArray} records are read as. */
-  private static final String BYTE_ARRAY_COLUMN = "byteArray";
-
   private static final int TASKS_PER_CORE = 4;
 
   private SchemaInference() {}
@@ -38,7 +36,7 @@ public final class SchemaInference {
       JavaSparkContext spark, List<FileStatus> files, ReadSettings settings, Configuration hadoop) {
     StructType schema =
         settings.options().recordType() == RecordType.BYTE_ARRAY
-            ? new StructType().add(BYTE_ARRAY_COLUMN, DataTypes.BinaryType)
+            ? new StructType().add(Keys.BYTE_ARRAY, DataTypes.BinaryType)
             : SchemaMerge.of(survey(spark, files, settings, hadoop), settings);
     String corrupt = settings.corruptColumn();
     if (corrupt == null) {

@@ -5,8 +5,8 @@ import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.example.Envelope;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.Keys;
-import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.MlTypes;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.Types;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
@@ -28,18 +28,19 @@ final class SchemaMerge {
     if (!survey.hasRecords()) {
       throw InferErrors.noRecords();
     }
-    List<Sourced> embedded = new ArrayList<>();
-    survey.layouts.forEach((json, file) -> embedded.add(new Sourced(readSchema(json, file), file)));
+    List<TypeInFile> embedded = new ArrayList<>();
+    survey.layouts.forEach(
+        (json, file) -> embedded.add(new TypeInFile(readSchema(json, file), file)));
     if (survey.foreignFile == null) {
       return mergeAll(embedded, settings);
     }
     if (embedded.isEmpty() && !hasAnyKind(survey)) {
       throw RecordScan.locate(survey.foreignFile, 0, Envelope.noFeature().getMessage());
     }
-    Map<String, Sourced> foreign = ForeignColumns.of(survey, settings.options().columns());
+    Map<String, TypeInFile> foreign = ForeignColumns.of(survey, settings.options().columns());
     List<StructField> fields = new ArrayList<>();
     if (!embedded.isEmpty()) {
-      Sourced own = embedded.get(0).as(mergeAll(embedded, settings));
+      TypeInFile own = embedded.get(0).as(mergeAll(embedded, settings));
       fields.addAll(List.of(absorb(own, foreign, settings).fields()));
     }
     foreign.forEach((name, column) -> fields.add(Types.field(name, withoutVoid(column.type()))));
@@ -48,20 +49,20 @@ final class SchemaMerge {
 
   private static StructType readSchema(String json, String file) {
     try {
-      return Layout.fromJson(json).readSchema();
+      return RecordLayout.fromJson(json).readSchema();
     } catch (TensorException e) {
       throw RecordScan.locate(file, 0, e.getMessage());
     }
   }
 
-  private static StructType mergeAll(List<Sourced> schemas, ReadSettings settings) {
-    Sourced merged = schemas.get(0);
+  private static StructType mergeAll(List<TypeInFile> schemas, ReadSettings settings) {
+    TypeInFile merged = schemas.get(0);
     for (int i = 1; i < schemas.size(); i++) {
       try {
         merged = TypeMerge.merge("", merged, schemas.get(i), settings::fold);
       } catch (TensorException e) {
         // The merged schema has many sources: find one that is itself at odds with this file.
-        for (Sourced earlier : schemas.subList(0, i)) {
+        for (TypeInFile earlier : schemas.subList(0, i)) {
           TypeMerge.merge("", earlier, schemas.get(i), settings::fold);
         }
         throw e;
@@ -79,7 +80,7 @@ final class SchemaMerge {
 
   /** Takes out of {@code foreign} the keys that embedded columns have too, and widens those. */
   private static StructType absorb(
-      Sourced own, Map<String, Sourced> foreign, ReadSettings settings) {
+      TypeInFile own, Map<String, TypeInFile> foreign, ReadSettings settings) {
     Map<String, String> spellings = new HashMap<>();
     foreign.keySet().forEach(key -> spellings.put(settings.fold(key), key));
     UnaryOperator<String> spelt = key -> spellings.getOrDefault(settings.fold(key), key);
@@ -87,13 +88,13 @@ final class SchemaMerge {
         (StructType) own.type(),
         (key, levelsAbove, type) -> {
           foreign.remove(spelt.apply(Keys.present(key)));
-          Sourced other = foreign.remove(spelt.apply(key));
+          TypeInFile other = foreign.remove(spelt.apply(key));
           return other == null ? null : widen(key, levelsAbove, own.as(type), other);
         });
   }
 
   /** Merges an embedded field, beneath some arrays, with all that was inferred for its key. */
-  private static DataType widen(String key, int levelsAbove, Sourced own, Sourced inferred) {
+  private static DataType widen(String key, int levelsAbove, TypeInFile own, TypeInFile inferred) {
     DataType ownElement = SparkTypes.innermost(own.type());
     int ownDepth = SparkTypes.depth(own.type());
     DataType element = SparkTypes.innermost(inferred.type());
@@ -106,7 +107,7 @@ final class SchemaMerge {
     }
     // One list may be a scalar, a flat array or a declared shape. Several values make an array.
     depth = depth <= 1 ? Math.max(depth, ownDepth) : depth;
-    Sourced widened =
+    TypeInFile widened =
         depth == 1 && levelsAbove + ownDepth == 0 ? own.as(Types.nest(own.type(), 1)) : own;
     return TypeMerge.merge(key, widened, inferred.as(Types.nest(element, depth)), name -> name)
         .type();

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.infer;
 
+import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.layout.MlTypes;
 import io.sparktensor.internal.layout.Types;
 import java.util.LinkedHashMap;
@@ -10,7 +11,6 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.LongType;
@@ -18,8 +18,6 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** The narrowest type that holds the values of two others exactly. */
@@ -40,7 +38,8 @@ final class TypeMerge {
   }
 
   /** Merges, or refuses with both files' names. Fields match if {@code fold} makes them equal. */
-  static Sourced merge(String key, Sourced left, Sourced right, UnaryOperator<String> fold) {
+  static TypeInFile merge(
+      String key, TypeInFile left, TypeInFile right, UnaryOperator<String> fold) {
     return left.as(
         new TypeMerge(left.file(), right.file(), fold).merge(key, left.type(), right.type()));
   }
@@ -53,9 +52,7 @@ final class TypeMerge {
     boolean encoded =
         declared instanceof BooleanType
             || declared instanceof DecimalType
-            || declared instanceof DateType
-            || declared instanceof TimestampType
-            || declared instanceof TimestampNTZType;
+            || SparkTypes.isTime(declared);
     return encoded && inferred instanceof LongType;
   }
 
@@ -76,7 +73,7 @@ final class TypeMerge {
     DataType wider = widen(left, right);
     if (wider == null) {
       throw InferErrors.cannotMerge(
-          key, new Sourced(left, leftFile), new Sourced(right, rightFile));
+          key, new TypeInFile(left, leftFile), new TypeInFile(right, rightFile));
     }
     return wider;
   }

@@ -81,7 +81,7 @@ public final class ColumnOptions implements Serializable {
   }
 
   /** Refuses an option whose column is unknown or ambiguous, or that changes nothing. */
-  void checkAllApply(Layout layout) {
+  void checkAllApply(RecordLayout layout) {
     Map<String, Set<List<String>>> spellings = new HashMap<>();
     Set<String> encodable = new HashSet<>();
     for (Leaf leaf : layout.leaves()) {

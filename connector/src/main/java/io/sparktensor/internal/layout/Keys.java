@@ -1,12 +1,15 @@
 package io.sparktensor.internal.layout;
 
-/** The keys that are derived from a leaf's or a struct's. */
+/** The keys and column names that no user chooses. */
 public final class Keys {
   /** Ends the key of the values of nested arrays, as in TensorFlow Datasets. */
   public static final String FLAT_VALUES = "/ragged_flat_values";
 
   /** Ends the name of an inferred feature list whose key is in the context as well. */
   public static final String SEQUENCE = "/sequence";
+
+  /** The column that {@code ByteArray} records are read as. */
+  public static final String BYTE_ARRAY = "byteArray";
 
   private Keys() {}
 

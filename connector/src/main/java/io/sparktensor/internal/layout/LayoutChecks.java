@@ -14,7 +14,7 @@ final class LayoutChecks {
   private LayoutChecks() {}
 
   /** Checks what makes a layout readable, so that it holds for embedded ones too. */
-  static void check(Layout layout) {
+  static void check(RecordLayout layout) {
     Set<String> keys = new HashSet<>();
     Consumer<String> claim =
         key -> {
@@ -144,7 +144,7 @@ final class LayoutChecks {
   }
 
   /** Checks what matters to a writer alone. */
-  static void checkWritable(Layout layout, TfRecordOptions options) {
+  static void checkWritable(RecordLayout layout, TfRecordOptions options) {
     StructField[] fields = layout.schema().fields();
     if (layout.recordType() == RecordType.BYTE_ARRAY
         && (fields.length != 1 || !(fields[0].dataType() instanceof BinaryType))) {

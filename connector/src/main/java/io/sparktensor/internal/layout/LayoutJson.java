@@ -50,7 +50,7 @@ final class LayoutJson {
 
   private LayoutJson() {}
 
-  static String write(Layout layout) {
+  static String write(RecordLayout layout) {
     ObjectNode root = JSON.createObjectNode().put("recordType", layout.recordType().toString());
     root.set("columns", writeFields(layout.schema()));
     ObjectNode leaves = root.putObject("leaves");
@@ -109,15 +109,15 @@ final class LayoutJson {
     return node;
   }
 
-  static Layout parse(String json) {
+  static RecordLayout parse(String json) {
     try {
       JsonNode root = JSON.readTree(json);
       RecordType recordType =
           OptionValues.choice("recordType", text(root, "recordType"), RecordType.class);
       require(recordType != RecordType.BYTE_ARRAY, "ByteArray records have no schema");
       JsonNode leaves = root.path("leaves");
-      Layout layout =
-          new Layout(
+      RecordLayout layout =
+          new RecordLayout(
               parseFields(root.path("columns"), 0),
               recordType,
               path -> encodingOf(path, leaves),

@@ -10,14 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Spark ML's vectors and matrices, known by name, since MLlib need not be on the class path. */
 public final class MlTypes {
-  // The fields of the struct that stores a vector, and the values of its first.
-  public static final int VECTOR_TYPE = 0;
-  public static final int VECTOR_SIZE = 1;
-  public static final int VECTOR_INDICES = 2;
-  public static final int VECTOR_VALUES = 3;
-  public static final int SPARSE = 0;
-  public static final int DENSE = 1;
-
   /** The only classes that a file can lead to, by the names that files use for them. */
   private static final Map<String, String> VECTOR_CLASSES =
       Map.of(

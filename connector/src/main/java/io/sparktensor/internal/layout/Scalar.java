@@ -1,14 +1,12 @@
 package io.sparktensor.internal.layout;
 
+import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.example.Kind;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -72,11 +70,10 @@ public enum Scalar {
     };
   }
 
+  /** A tensor does not keep the names of the parts, so they must be those that come back. */
   private static boolean isComplex(StructType struct) {
-    StructField[] parts = struct.fields();
-    return Arrays.equals(struct.fieldNames(), new String[] {"real", "imag"})
-        && parts[0].dataType().equals(parts[1].dataType())
-        && (parts[0].dataType() instanceof FloatType || parts[0].dataType() instanceof DoubleType);
+    return SparkTypes.defaultDType(struct) != null
+        && Arrays.equals(struct.fieldNames(), new String[] {"real", "imag"});
   }
 
   /** The list that holds it as a feature. */
@@ -87,6 +84,11 @@ public enum Scalar {
   /** Whether Spark stores it as one integer, as it does booleans, dates and timestamps. */
   public boolean isIntegral() {
     return min <= max;
+  }
+
+  /** Whether Spark stores it with the bytes that a tensor does. */
+  public boolean isPrimitive() {
+    return isIntegral() || this == FLOAT || this == DOUBLE;
   }
 
   /** Whether it is integral, and this value fits. */

@@ -27,7 +27,7 @@ final class Defaults {
   private final Map<String, String> byOption = new TreeMap<>();
 
   /** Refuses a default that no column would use. */
-  Defaults(Map<String, String> options, List<Result> results) {
+  Defaults(Map<String, String> options, List<ParsedColumn> parsed) {
     options.forEach((key, value) -> byOption.put(key.toLowerCase(Locale.ROOT), value));
     String bare = byOption.get(BARE);
     zero = bare != null;
@@ -37,8 +37,8 @@ final class Defaults {
     byOption.keySet().removeIf(key -> !key.startsWith(PREFIX));
 
     Map<String, Set<List<String>>> spellings = new HashMap<>();
-    results.stream()
-        .filter(result -> result.shape() != null)
+    parsed.stream()
+        .filter(column -> column.shape() != null)
         .flatMap(Defaults::namesNearestFirst)
         .forEach(
             names -> spellings.computeIfAbsent(optionFor(names), o -> new HashSet<>()).add(names));
@@ -53,15 +53,15 @@ final class Defaults {
   }
 
   /** The Python value for each element of a null row; null if such a row must fail the parse. */
-  @Nullable String of(Result result) {
-    if (result.shape() == null) {
+  @Nullable String of(ParsedColumn column) {
+    if (column.shape() == null) {
       return null;
     }
-    return namesNearestFirst(result)
+    return namesNearestFirst(column)
         .flatMap(names -> Stream.ofNullable(byOption.get(optionFor(names))))
         .findFirst()
-        .map(text -> literal(text, result))
-        .orElse(zero ? zeroOf(result.dtype()) : null);
+        .map(text -> literal(text, column))
+        .orElse(zero ? zeroOf(column.dtype()) : null);
   }
 
   static String zeroOf(DType dtype) {
@@ -73,8 +73,8 @@ final class Defaults {
     };
   }
 
-  private static Stream<List<String>> namesNearestFirst(Result result) {
-    List<String> names = result.leaf().path().names();
+  private static Stream<List<String>> namesNearestFirst(ParsedColumn column) {
+    List<String> names = column.leaf().path().names();
     return IntStream.range(0, names.size()).mapToObj(cut -> names.subList(0, names.size() - cut));
   }
 
@@ -82,10 +82,10 @@ final class Defaults {
     return PREFIX + String.join("/", names).toLowerCase(Locale.ROOT);
   }
 
-  private static String literal(String text, Result result) {
-    DType dtype = result.dtype();
+  private static String literal(String text, ParsedColumn column) {
+    DType dtype = column.dtype();
     try {
-      if (result.leaf().path().scalar() == Scalar.BOOLEAN && dtype != DType.BOOL) {
+      if (column.leaf().path().scalar() == Scalar.BOOLEAN && dtype != DType.BOOL) {
         return parseBoolean(text) ? "1" : "0";
       }
       return switch (dtype.kind()) {
@@ -95,7 +95,7 @@ final class Defaults {
         case STRING, OPAQUE -> Python.bytes(text);
       };
     } catch (IllegalArgumentException e) {
-      throw ParserErrors.badDefault(result.leaf().key(), text, dtype);
+      throw ParserErrors.badDefault(column.leaf().key(), text, dtype);
     }
   }
 

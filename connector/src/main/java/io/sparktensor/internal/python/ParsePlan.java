@@ -4,8 +4,8 @@ import static io.sparktensor.internal.python.Python.call;
 
 import io.sparktensor.internal.layout.Form;
 import io.sparktensor.internal.layout.Keys;
-import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.Scalar;
 import io.sparktensor.tensor.DType;
 import java.util.LinkedHashMap;
@@ -29,35 +29,35 @@ final class ParsePlan {
   /** By name, a column's expression or a map of its fields. */
   final Map<String, Object> columns = new LinkedHashMap<>();
 
-  ParsePlan(Layout layout, Map<String, String> options) {
-    List<Result> results =
+  ParsePlan(RecordLayout layout, Map<String, String> options) {
+    List<ParsedColumn> parsed =
         layout.leaves().stream()
             .filter(leaf -> leaf.path().scalar() != Scalar.VOID)
-            .map(Result::new)
+            .map(ParsedColumn::new)
             .toList();
-    if (results.isEmpty()) {
+    if (parsed.isEmpty()) {
       throw ParserErrors.nothingToParse();
     }
-    Defaults defaults = new Defaults(options, results);
-    for (Result result : results) {
+    Defaults defaults = new Defaults(options, parsed);
+    for (ParsedColumn column : parsed) {
       String expression =
           switch (layout.recordType()) {
-            case EXAMPLE, SEQUENCE_EXAMPLE -> fromRows(result, defaults.of(result));
-            case BATCH -> fromBatch(result, defaults.of(result));
+            case EXAMPLE, SEQUENCE_EXAMPLE -> fromRows(column, defaults.of(column));
+            case BATCH -> fromBatch(column, defaults.of(column));
             case BYTE_ARRAY -> "serialized";
           };
-      addColumn(result.leaf().path().names(), expression);
+      addColumn(column.leaf().path().names(), expression);
     }
   }
 
   /** For records of one row each, many of which were parsed at once. */
-  private String fromRows(Result result, @Nullable String fallback) {
-    Leaf leaf = result.leaf();
-    if (leaf.form().isTensor() || result.isSerializedTensor()) {
-      String missing = result.isRagged() ? Python.NO_BYTES : filled(result, fallback);
-      return decodeEachRow(result, feature(leaf.key(), oneBytesValue(missing)));
+  private String fromRows(ParsedColumn column, @Nullable String fallback) {
+    Leaf leaf = column.leaf();
+    if (leaf.form().isTensor() || column.isSerializedTensor()) {
+      String missing = column.isRagged() ? Python.NO_BYTES : filled(column, fallback);
+      return decodeEachRow(column, feature(leaf.key(), oneBytesValue(missing)));
     }
-    String dtype = Python.dtype(result.dtype());
+    String dtype = Python.dtype(column.dtype());
     if (leaf.form() == Form.STEPS) {
       featureLists.put(leaf.key(), call("tf.io.RaggedFeature", dtype));
       String steps = "steps[" + Python.string(leaf.key()) + "]";
@@ -68,10 +68,10 @@ final class ParsePlan {
           Python.list(
               keys.stream().skip(1).map(key -> call("tf.io.RaggedFeature.RowLengths", key)));
       return feature(leaf.key(), call("tf.io.RaggedFeature", dtype, keys.get(0), partitions));
-    } else if (result.isRagged()) {
+    } else if (column.isRagged()) {
       return feature(leaf.key(), call("tf.io.RaggedFeature", dtype));
     }
-    String shape = shapeOf(result);
+    String shape = shapeOf(column);
     boolean repeated = fallback != null && !shape.equals("[]");
     return feature(
         leaf.key(),
@@ -84,8 +84,8 @@ final class ParsePlan {
   }
 
   /** For one record of many rows, in which a null row already is zeros, or an empty row. */
-  private String fromBatch(Result result, @Nullable String fallback) {
-    Leaf leaf = result.leaf();
+  private String fromBatch(ParsedColumn column, @Nullable String fallback) {
+    Leaf leaf = column.leaf();
     String serialized = feature(leaf.key(), oneBytesValue(null));
     String dtype = Python.dtype(leaf.dtype());
     if (leaf.form() == Form.RAGGED_TENSOR) {
@@ -95,13 +95,13 @@ final class ParsePlan {
     String values =
         call(
             "_dense", serialized, dtype, Python.list(Stream.concat(Stream.of(Python.NONE), sizes)));
-    if (!result.isSerializedTensor()) {
-      return Defaults.zeroOf(result.dtype()).equals(fallback)
+    if (!column.isSerializedTensor()) {
+      return Defaults.zeroOf(column.dtype()).equals(fallback)
           ? values
           : withoutNulls(leaf, values, fallback);
     }
     return decodeEachRow(
-        result, result.isRagged() ? values : withoutNulls(leaf, values, filled(result, fallback)));
+        column, column.isRagged() ? values : withoutNulls(leaf, values, filled(column, fallback)));
   }
 
   private String withoutNulls(Leaf leaf, String values, @Nullable String fallback) {
@@ -113,12 +113,12 @@ final class ParsePlan {
   }
 
   /** Makes a column of a vector that has a serialized tensor for each row. */
-  private static String decodeEachRow(Result result, String serialized) {
-    Leaf leaf = result.leaf();
-    String dtype = Python.dtype(result.dtype());
-    if (!result.isRagged()) {
-      return call(result.isRaw() ? "_raw_rows" : "_dense_rows", serialized, dtype, shapeOf(result));
-    } else if (result.isSerializedTensor()) {
+  private static String decodeEachRow(ParsedColumn column, String serialized) {
+    Leaf leaf = column.leaf();
+    String dtype = Python.dtype(column.dtype());
+    if (!column.isRagged()) {
+      return call(column.isRaw() ? "_raw_rows" : "_dense_rows", serialized, dtype, shapeOf(column));
+    } else if (column.isSerializedTensor()) {
       return call("_ragged_rows", serialized, dtype, "ragged_rank=" + leaf.raggedRank());
     }
     return leaf.form() == Form.RAGGED_TENSOR
@@ -142,14 +142,14 @@ final class ParsePlan {
         : call("tf.io.FixedLenFeature", shape, dtype, missing);
   }
 
-  private static @Nullable String filled(Result result, @Nullable String value) {
+  private static @Nullable String filled(ParsedColumn column, @Nullable String value) {
     return value == null
         ? null
-        : call("_filled", value, Python.dtype(result.dtype()), shapeOf(result));
+        : call("_filled", value, Python.dtype(column.dtype()), shapeOf(column));
   }
 
-  private static String shapeOf(Result result) {
-    List<Integer> shape = result.shape();
+  private static String shapeOf(ParsedColumn column) {
+    List<Integer> shape = column.shape();
     return shape == null ? Python.NONE : Python.list(shape.stream());
   }
 

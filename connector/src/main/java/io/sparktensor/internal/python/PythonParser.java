@@ -1,6 +1,6 @@
 package io.sparktensor.internal.python;
 
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.tfrecord.Compression;
@@ -78,13 +78,13 @@ public final class PythonParser {
   /** The parser of what the data source writes, given rows of this schema and these options. */
   public static String forRows(StructType schema, Map<String, String> options) {
     TfRecordOptions parsed = TfRecordOptions.parse(options);
-    Layout layout = Layout.forWriting(withoutPartitions(schema, options), parsed);
+    RecordLayout layout = RecordLayout.forWriting(withoutPartitions(schema, options), parsed);
     return forFiles(layout, parsed.compression(), options);
   }
 
   /** The parser of files that exist. Of the options, only the defaults have a say. */
   public static String forFiles(
-      Layout layout, Compression compression, Map<String, String> options) {
+      RecordLayout layout, Compression compression, Map<String, String> options) {
     if (compression == Compression.OTHER) {
       throw ParserErrors.unreadableCompression();
     }

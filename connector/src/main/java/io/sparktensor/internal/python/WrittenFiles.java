@@ -2,8 +2,9 @@ package io.sparktensor.internal.python;
 
 import io.sparktensor.internal.io.FirstRecord;
 import io.sparktensor.internal.io.HadoopFile;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.tfrecord.Compression;
@@ -20,7 +21,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** What all the files of an export have in common, and one parser can therefore read. */
-public record WrittenFiles(Layout layout, Compression compression) {
+public record WrittenFiles(RecordLayout layout, Compression compression) {
   private record Found(URI file, String layoutJson, Compression compression) {}
 
   /**
@@ -47,10 +48,11 @@ public record WrittenFiles(Layout layout, Compression compression) {
     if (first == null) {
       throw ParserErrors.noRecords(name);
     }
-    Layout layout =
+    RecordLayout layout =
         options.recordType() == RecordType.BYTE_ARRAY
-            ? Layout.forWriting(new StructType().add("byteArray", DataTypes.BinaryType), options)
-            : Layout.fromJson(first.layoutJson);
+            ? RecordLayout.forWriting(
+                new StructType().add(Keys.BYTE_ARRAY, DataTypes.BinaryType), options)
+            : RecordLayout.fromJson(first.layoutJson);
     return new WrittenFiles(layout, first.compression);
   }
 

@@ -30,8 +30,8 @@ import scala.collection.AbstractIterator;
 
 /** The rows of one part of a file, as columnar batches. It frees its memory at the end. */
 final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Closeable {
-  /** A batch also ends at this size, so that wide rows stay in the cache, and in memory. */
-  private static final int BATCH_BYTES = 1 << 20;
+  /** A batch also ends at this size, so that it is still in the cache when Spark reads it. */
+  private static final int BATCH_BYTES = 64 << 10;
 
   /** Null once closed, so that a task with many files keeps nothing of those it has read. */
   private @Nullable Open open;

@@ -42,8 +42,8 @@ final class ReaderFactory extends AbstractFunction1<PartitionedFile, Iterator<In
     try {
       read = new BatchIterator(part, hadoop.value().value(), request, partitionSchema);
     } catch (IOException e) {
-      throw SparkCompat.<RuntimeException>rethrow(
-          e); // Spark knows a missing file by this exception's class.
+      // Spark knows a missing file by this exception's class.
+      throw SparkCompat.<RuntimeException>rethrow(e);
     }
     // The scan closes its iterator when the task ends, after any thread that is reading from it has
     // stopped. With these settings it may wrap the iterator in one that does not pass that on.

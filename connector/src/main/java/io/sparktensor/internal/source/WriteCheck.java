@@ -1,6 +1,6 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.layout.Types;
 import io.sparktensor.internal.spark.SparkCompat;
@@ -28,7 +28,7 @@ public final class WriteCheck {
   private static BoxedUnit check(LogicalPlan plan) {
     if (plan instanceof InsertIntoHadoopFsRelationCommand write
         && write.fileFormat() instanceof TfRecordFileFormat) {
-      Layout.forWriting(
+      RecordLayout.forWriting(
           dataSchema(write), TfRecordOptions.parse(JavaConverters.mapAsJavaMap(write.options())));
     }
     return BoxedUnit.UNIT;

@@ -1,9 +1,9 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.layout.Layout;
 import io.sparktensor.internal.layout.LayoutErrors;
 import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.tfrecord.Compression;
@@ -30,14 +30,14 @@ final class WriterFactory extends OutputWriterFactory {
   private static final Logger LOG = LoggerFactory.getLogger(WriterFactory.class);
 
   private final TfRecordOptions options;
-  private final Layout layout;
+  private final RecordLayout layout;
   private final long maxTensorBytes;
   private final String extension;
 
   WriterFactory(
       StructType schema, Map<String, String> given, long maxTensorBytes, Configuration hadoop) {
     this.options = TfRecordOptions.parse(given);
-    this.layout = Layout.forWriting(schema, options);
+    this.layout = RecordLayout.forWriting(schema, options);
     this.maxTensorBytes = maxTensorBytes;
     this.extension =
         switch (options.compression()) {

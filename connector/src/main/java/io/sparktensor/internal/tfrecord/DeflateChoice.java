@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * the cost of gzip, and gains nothing on floats or on bytes that are already compressed.
  */
 final class DeflateChoice implements AutoCloseable {
-  private static final int SLICES = 4;
+  private static final int MIN_SLICES = 2;
+  private static final int MAX_SLICES = 4;
   private static final int SLICE_BYTES = 8 << 10;
   private static final int MEMBERS_PER_SAMPLE = 4;
   private static final int SEARCH_LEVEL = 4;
@@ -20,7 +21,7 @@ final class DeflateChoice implements AutoCloseable {
   private final @Nullable Integer fixedLevel;
   private final Deflater huffmanOnly = new Deflater(Deflater.BEST_SPEED, true);
   private final Deflater storing = new Deflater(Deflater.NO_COMPRESSION, true);
-  private final byte[] sample = new byte[SLICES * SLICE_BYTES];
+  private final byte[] sample = new byte[MAX_SLICES * SLICE_BYTES];
   private final byte[] discarded = new byte[SLICE_BYTES];
   private Deflater chosen;
   private int membersLeft;
@@ -34,7 +35,7 @@ final class DeflateChoice implements AutoCloseable {
 
   /** A reset deflater for a member that begins with these bytes. */
   Deflater deflaterFor(byte[] bytes, int length) {
-    if (fixedLevel != null || length < sample.length) {
+    if (fixedLevel != null || length < MIN_SLICES * SLICE_BYTES) {
       chosen = searching;
       membersLeft = 0;
     } else if (membersLeft-- == 0) {
@@ -46,19 +47,21 @@ final class DeflateChoice implements AutoCloseable {
   }
 
   private Deflater pick(byte[] bytes, int length) {
-    for (int i = 0; i < SLICES; i++) {
-      System.arraycopy(bytes, length / SLICES * i, sample, SLICE_BYTES * i, SLICE_BYTES);
+    int slices = Math.min(MAX_SLICES, length / SLICE_BYTES);
+    for (int i = 0; i < slices; i++) {
+      System.arraycopy(bytes, length / slices * i, sample, SLICE_BYTES * i, SLICE_BYTES);
     }
-    double acceptable = TOLERANCE * sampleSize(searching);
-    if (sample.length <= acceptable) {
+    int sampled = slices * SLICE_BYTES;
+    double acceptable = TOLERANCE * deflatedSize(searching, sampled);
+    if (sampled <= acceptable) {
       return storing;
     }
-    return sampleSize(huffmanOnly) <= acceptable ? huffmanOnly : searching;
+    return deflatedSize(huffmanOnly, sampled) <= acceptable ? huffmanOnly : searching;
   }
 
-  private long sampleSize(Deflater deflater) {
+  private long deflatedSize(Deflater deflater, int sampled) {
     deflater.reset();
-    deflater.setInput(sample);
+    deflater.setInput(sample, 0, sampled);
     deflater.finish();
     while (!deflater.finished()) {
       deflater.deflate(discarded);

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.tfrecord;
 
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.util.zip.CRC32C;
 
 /** The frame around a record: its length, the length's checksum, the payload and its checksum. */

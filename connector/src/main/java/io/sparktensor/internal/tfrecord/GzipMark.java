@@ -1,5 +1,6 @@
 package io.sparktensor.internal.tfrecord;
 
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.tfrecord;
 
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.CRC32;

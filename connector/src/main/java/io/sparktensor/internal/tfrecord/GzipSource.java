@@ -1,5 +1,6 @@
 package io.sparktensor.internal.tfrecord;
 
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.tfrecord;
 
+import io.sparktensor.internal.bytes.LittleEndian;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.function.LongConsumer;

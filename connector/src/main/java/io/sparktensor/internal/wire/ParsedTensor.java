@@ -148,7 +148,7 @@ final class ParsedTensor {
   private static void appendRun(Slice run, DType dtype, ByteBuffer out) {
     int wireType = TensorFields.wireType(dtype);
     if (wireType == WireReader.VARINT) {
-      Varints.readElements(run, dtype, out);
+      VarintElements.read(run, dtype, out);
     } else if (run.length() % (wireType == WireReader.FIXED32 ? Float.BYTES : Double.BYTES) != 0) {
       throw WireErrors.malformed("a run of floats is cut short");
     } else {

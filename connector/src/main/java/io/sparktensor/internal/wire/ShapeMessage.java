@@ -1,6 +1,7 @@
 package io.sparktensor.internal.wire;
 
 import com.google.protobuf.UnsafeByteOperations;
+import io.sparktensor.internal.bytes.Varints;
 import io.sparktensor.tensor.Shape;
 import java.util.Arrays;
 

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.wire;
 
+import io.sparktensor.internal.bytes.Varints;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
@@ -54,7 +55,7 @@ final class TensorMessage {
     }
     out.delimited(field(), payloadSize);
     if (hasVarints()) {
-      Varints.writeElements(tensor, out);
+      out.position = new VarintElements(tensor).put(0, tensor.size(), out.bytes, out.position);
       return;
     }
     for (int i = 0; !tensor.dtype().isFixedWidth() && i < tensor.size(); i++) {
@@ -65,7 +66,7 @@ final class TensorMessage {
 
   private long measurePayload() {
     if (tensor.dtype().isFixedWidth()) {
-      return hasVarints() ? Varints.sizeOfElements(tensor) : tensor.byteSize();
+      return hasVarints() ? new VarintElements(tensor).size(0, tensor.size()) : tensor.byteSize();
     }
     long size = 0;
     for (int i = 0; i < tensor.size(); i++) {

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.wire;
 
+import io.sparktensor.internal.bytes.Varints;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.RaggedTensorValue;
 import io.sparktensor.tensor.Shape;

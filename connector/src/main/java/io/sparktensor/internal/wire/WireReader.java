@@ -2,6 +2,7 @@ package io.sparktensor.internal.wire;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
+import io.sparktensor.internal.bytes.Varints;
 import java.io.IOException;
 
 /** Steps through the fields of one message. Whatever is malformed throws a TensorException. */

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.wire;
 
 import com.google.protobuf.CodedOutputStream;
+import io.sparktensor.internal.bytes.Varints;
 import java.nio.ByteBuffer;
 
 /** Writes fields into an array whose exact size was worked out beforehand. */
@@ -21,7 +22,7 @@ final class WireWriter {
   }
 
   WireWriter varint(long value) {
-    position = Varints.write(value, bytes, position);
+    position = Varints.put(bytes, position, value);
     return this;
   }
 

@@ -6,7 +6,7 @@ import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -92,7 +92,7 @@ class RoundTripTest extends SourceTestBase {
       StructType schema, List<InternalRow> rows, TfRecordOptions options, boolean embed) {
     List<byte[]> records = new ArrayList<>();
     try (RecordEncoder encoder =
-        new RecordEncoder(Layout.forWriting(schema, options), options, embed, 1 << 28)) {
+        new RecordEncoder(RecordLayout.forWriting(schema, options), options, embed, 1 << 28)) {
       for (int i = 0; i < rows.size(); i++) {
         if (encoder.add(rows.get(i)) || i == rows.size() - 1) {
           int length = encoder.encode();

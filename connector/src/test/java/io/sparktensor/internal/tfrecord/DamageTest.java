@@ -18,13 +18,13 @@ class DamageTest {
   /** The first has a length whose first two bytes are also zlib's magic. */
   private static final List<byte[]> PAYLOADS = randomPayloads(0x178, 0, 33, 90, 1, 250);
 
-  private static final List<String> ALL = MemoryFile.hex(PAYLOADS);
+  private static final List<String> ALL = Payloads.hex(PAYLOADS);
   private static final byte[] PLAIN = Frames.of(PAYLOADS);
   private static final byte[] FIRST_MEMBER = Frames.gzip(Frames.of(PAYLOADS.subList(0, 3)));
 
   enum Format {
     PLAIN(DamageTest.PLAIN),
-    OUR_GZIP(MemoryFile.markedGzip(PAYLOADS, 100, null)),
+    OUR_GZIP(Payloads.markedGzip(PAYLOADS, 100, null)),
     OTHER_GZIP(Frames.concat(FIRST_MEMBER, Frames.gzip(Frames.of(PAYLOADS.subList(3, 6))))),
     ZLIB(Frames.zlib(DamageTest.PLAIN));
 
@@ -107,10 +107,10 @@ class DamageTest {
 
   @Test
   void aMissingMemberOfOurGzipIsAnError() {
-    byte[] whole = MemoryFile.markedGzip(PAYLOADS, 1, null);
-    int endMarker = MemoryFile.markedGzip(List.of(), 1, null).length;
-    int second = MemoryFile.markedGzip(PAYLOADS.subList(0, 1), 1, null).length - endMarker;
-    int third = MemoryFile.markedGzip(PAYLOADS.subList(0, 2), 1, null).length - endMarker;
+    byte[] whole = Payloads.markedGzip(PAYLOADS, 1, null);
+    int endMarker = Payloads.markedGzip(List.of(), 1, null).length;
+    int second = Payloads.markedGzip(PAYLOADS.subList(0, 1), 1, null).length - endMarker;
+    int third = Payloads.markedGzip(PAYLOADS.subList(0, 2), 1, null).length - endMarker;
     byte[] file =
         Frames.concat(Arrays.copyOf(whole, second), Arrays.copyOfRange(whole, third, whole.length));
 
@@ -126,7 +126,7 @@ class DamageTest {
     byte[] file = Frames.concat(falseHeaders, new byte[1_100_000], PLAIN);
     RecordReader reader = MemoryFile.records(file).readAll();
 
-    assertThat(MemoryFile.drain(reader, true)).isEqualTo(ALL);
+    assertThat(Payloads.drain(reader, true)).isEqualTo(ALL);
     assertThat(reader.wastedBytes()).isBetween(1L, 10L * file.length);
   }
 
@@ -141,7 +141,7 @@ class DamageTest {
   }
 
   private static List<String> read(byte[] file, boolean lenient) {
-    return MemoryFile.drain(MemoryFile.records(file).readAll(), lenient);
+    return Payloads.drain(MemoryFile.records(file).readAll(), lenient);
   }
 
   private static int offsetOf(int record) {

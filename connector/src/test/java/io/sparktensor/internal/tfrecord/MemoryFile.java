@@ -1,11 +1,6 @@
 package io.sparktensor.internal.tfrecord;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.HexFormat;
-import java.util.List;
+import java.util.Objects;
 
 /** A file in memory, which gives short reads as a network does, and counts what is asked of it. */
 public final class MemoryFile implements SeekableFile {
@@ -27,45 +22,6 @@ public final class MemoryFile implements SeekableFile {
     return new RecordFile(this, 256 << 20, true);
   }
 
-  /** Our gzip, with a new member after every {@code memberBytes}. */
-  static byte[] markedGzip(List<byte[]> payloads, int memberBytes, Integer level) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try (RecordSink sink = new GzipSink(out, level, memberBytes)) {
-      for (byte[] payload : payloads) {
-        byte[] frame = Frames.of(payload);
-        sink.write(frame, frame.length);
-      }
-      sink.finish();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return out.toByteArray();
-  }
-
-  /** The payloads in hex, which compares by content. */
-  static List<String> drain(RecordReader reader, boolean lenient) {
-    List<String> payloads = new ArrayList<>();
-    try (reader) {
-      while (true) {
-        try {
-          if (!reader.next()) {
-            return payloads;
-          }
-          payloads.add(HexFormat.of().formatHex(reader.buffer(), reader.start(), reader.end()));
-        } catch (DamagedFileException e) {
-          if (!lenient) {
-            throw e;
-          }
-          reader.skipDamage();
-        }
-      }
-    }
-  }
-
-  static List<String> hex(List<byte[]> payloads) {
-    return payloads.stream().map(HexFormat.of()::formatHex).toList();
-  }
-
   @Override
   public String name() {
     return "memory.tfrecord";
@@ -79,7 +35,7 @@ public final class MemoryFile implements SeekableFile {
   @Override
   public void seek(long to) {
     seeks++;
-    position = (int) to;
+    position = (int) Objects.checkIndex(to, bytes.length + 1L);
   }
 
   @Override

@@ -19,9 +19,9 @@ class SplitTest {
     Random random = new Random(seed);
     List<byte[]> payloads = payloads(random, false);
     byte[] file =
-        gzip ? MemoryFile.markedGzip(payloads, 1 + random.nextInt(600), null) : Frames.of(payloads);
+        gzip ? Payloads.markedGzip(payloads, 1 + random.nextInt(600), null) : Frames.of(payloads);
 
-    assertThat(readInSplits(file, 1 + random.nextInt(700))).isEqualTo(MemoryFile.hex(payloads));
+    assertThat(readInSplits(file, 1 + random.nextInt(700))).isEqualTo(Payloads.hex(payloads));
   }
 
   @Property(tries = 500, seed = "2")
@@ -35,7 +35,7 @@ class SplitTest {
             () -> read.addAll(readInSplits(Frames.of(payloads), 1 + random.nextInt(2000))));
 
     if (failure == null) {
-      assertThat(read).isEqualTo(MemoryFile.hex(payloads));
+      assertThat(read).isEqualTo(Payloads.hex(payloads));
     } else {
       assertThat(failure)
           .isInstanceOf(DamagedFileException.class)
@@ -48,9 +48,9 @@ class SplitTest {
     Random random = new Random(seed);
     List<byte[]> payloads = payloads(random, true);
     // Level 0 stores the payloads, so the members inside them are there to be found.
-    byte[] file = MemoryFile.markedGzip(payloads, 1 + random.nextInt(600), 0);
+    byte[] file = Payloads.markedGzip(payloads, 1 + random.nextInt(600), 0);
 
-    assertThat(readInSplits(file, 1 + random.nextInt(300))).isEqualTo(MemoryFile.hex(payloads));
+    assertThat(readInSplits(file, 1 + random.nextInt(300))).isEqualTo(Payloads.hex(payloads));
   }
 
   @Test
@@ -63,15 +63,14 @@ class SplitTest {
   @Test
   void damageAtABoundaryIsNotSkipped() {
     List<byte[]> payloads = List.of(new byte[20], new byte[20], new byte[20]);
-    for (byte[] whole : List.of(Frames.of(payloads), MemoryFile.markedGzip(payloads, 1, null))) {
+    for (byte[] whole : List.of(Frames.of(payloads), Payloads.markedGzip(payloads, 1, null))) {
       for (int at = 0; at < whole.length; at++) {
         byte[] file = whole.clone();
         file[at] ^= 4;
         for (int size : new int[] {7, 36, 50}) {
           List<String> read = new ArrayList<>();
           Throwable failure = catchThrowable(() -> read.addAll(readInSplits(file, size)));
-          assertThat(
-                  failure instanceof DamagedFileException || read.equals(MemoryFile.hex(payloads)))
+          assertThat(failure instanceof DamagedFileException || read.equals(Payloads.hex(payloads)))
               .as("byte %d, splits of %d: %s", at, size, failure)
               .isTrue();
         }
@@ -82,9 +81,9 @@ class SplitTest {
   @Test
   void filesThatCannotBeSplitAreReadByTheFirstTask() {
     List<byte[]> payloads = payloads(new Random(5), false);
-    byte[] ours = MemoryFile.markedGzip(payloads, 100, null);
+    byte[] ours = Payloads.markedGzip(payloads, 100, null);
     byte[] foreign = Frames.gzip(Frames.of(payloads));
-    List<String> once = MemoryFile.hex(payloads);
+    List<String> once = Payloads.hex(payloads);
     List<String> twice = Stream.concat(once.stream(), once.stream()).toList();
 
     assertThat(readInSplits(foreign, 50)).isEqualTo(once);
@@ -98,7 +97,7 @@ class SplitTest {
   void aSplitSeeksAFewTimesHoweverManyRecordsItHas() {
     MemoryFile file = new MemoryFile(Frames.of(Collections.nCopies(50_000, new byte[10])), 4096);
 
-    assertThat(MemoryFile.drain(file.records().read(260_000, 1_040_000), false)).hasSize(30_000);
+    assertThat(Payloads.drain(file.records().read(260_000, 1_040_000), false)).hasSize(30_000);
     assertThat(file.seeks).isLessThanOrEqualTo(3);
   }
 
@@ -106,7 +105,7 @@ class SplitTest {
     List<String> read = new ArrayList<>();
     for (int start = 0; start < file.length; start += size) {
       read.addAll(
-          MemoryFile.drain(
+          Payloads.drain(
               MemoryFile.records(file).read(start, Math.min(file.length, start + size)), false));
     }
     return read;
@@ -123,7 +122,7 @@ class SplitTest {
       payloads.add(
           switch (nested ? random.nextInt(6) : -1) {
             case 0 -> Frames.of(bytes, bytes);
-            case 1 -> MemoryFile.markedGzip(List.of(bytes, bytes), 1, null);
+            case 1 -> Payloads.markedGzip(List.of(bytes, bytes), 1, null);
             case 2 -> Frames.header(random.nextInt(100));
             default -> bytes;
           });

@@ -57,7 +57,7 @@ public final class TensorBatchExec extends SparkPlan {
     return child
         .execute()
         .toJavaRDD()
-        .mapPartitions(rows -> new BatchIterator(rows, inputTypes, bound, metrics), true)
+        .mapPartitions(rows -> new BatchedRows(rows, inputTypes, bound, metrics), true)
         .rdd();
   }
 

@@ -9,7 +9,7 @@ import static io.sparktensor.internal.sql.Parameter.Kind.STRUCT_TYPE;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.python.PythonParser;
@@ -67,7 +67,7 @@ final class ExampleFunctions {
     TfRecordOptions options = TfRecordOptions.parse(call.options(1));
     checkOneRow(options);
     return new ToExample(
-        Layout.forWriting(struct(call.type(0)), options), options, call.maxBytes());
+        RecordLayout.forWriting(struct(call.type(0)), options), options, call.maxBytes());
   }
 
   private static StructType wantedType(Call call) {

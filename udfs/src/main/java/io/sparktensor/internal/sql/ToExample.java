@@ -1,7 +1,7 @@
 package io.sparktensor.internal.sql;
 
 import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
 
@@ -9,11 +9,11 @@ import org.apache.spark.sql.catalyst.InternalRow;
 final class ToExample extends OwningKernel<RecordEncoder> {
   private static final long serialVersionUID = 1L;
 
-  private final Layout layout;
+  private final RecordLayout layout;
   private final TfRecordOptions options;
   private final long maxTensorBytes;
 
-  ToExample(Layout layout, TfRecordOptions options, long maxTensorBytes) {
+  ToExample(RecordLayout layout, TfRecordOptions options, long maxTensorBytes) {
     this.layout = layout;
     this.options = options;
     this.maxTensorBytes = maxTensorBytes;

@@ -42,7 +42,7 @@ class TensorBatchTest {
 
   @Test
   void oneCallForEachShapeInABatchWithOrderAndNullsKept() {
-    int count = BatchIterator.MAX_ROWS + 100;
+    int count = BatchedRows.MAX_ROWS + 100;
     Map<String, Long> metrics =
         runBesideJvm(
             "SELECT id, string(id), tensor_fill(array(id % 3), nullif(id, 7)) FROM range("
@@ -53,7 +53,7 @@ class TensorBatchTest {
 
   @Test
   void aBatchEndsAtASizeInBytes() {
-    int longs = BatchIterator.MAX_BYTES / 2 / Long.BYTES;
+    int longs = BatchedRows.MAX_BYTES / 2 / Long.BYTES;
     assertThat(runBesideJvm("SELECT md5(tensor_fill(array(" + longs + "), id)) FROM range(6)"))
         .containsEntry(device + "Calls", 3L);
   }

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sparktensor.TestSpark;
 import io.sparktensor.internal.batch.ArrowMemory;
-import io.sparktensor.internal.layout.Layout;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -172,7 +172,8 @@ class ExampleFunctionsTest {
   void aTaskKeepsItsMemoryUntilItEndsAndMayBeOutlived() {
     TfRecordOptions options = TfRecordOptions.parse(Map.of());
     Kernel kernel =
-        new ToExample(Layout.forWriting(StructType.fromDDL("n INT"), options), options, 1 << 20);
+        new ToExample(
+            RecordLayout.forWriting(StructType.fromDDL("n INT"), options), options, 1 << 20);
     Object[] arguments = {new GenericInternalRow(new Object[] {7})};
     Object onTheDriver = kernel.call(arguments);
     assertThat(ArrowMemory.bytesInUse()).isEqualTo(memoryBefore);

@@ -1,9 +1,8 @@
 package io.sparktensor.internal.batch;
 
-import io.sparktensor.internal.tfrecord.LittleEndian;
+import io.netty.util.internal.PlatformDependent;
+import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.tensor.TensorException;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -11,28 +10,27 @@ import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The buffers of one Arrow vector, by address. Going through the vector's own accessors costs
  * several times the copy itself.
  *
- * <p>It is a {@link ColumnVector} so that Spark reads the same addresses. Reads are not checked, as
- * in Spark's own off-heap vectors: every offset was computed by {@link Column}, never taken from a
- * file, and every write reserves its room first.
+ * <p>Reads are not checked, as in Spark's own off-heap vectors: every offset was computed by {@link
+ * Column}, never taken from a file, and every write reserves its room first.
+ *
+ * <p>Single values go through Netty, which Arrow's allocator needs anyway. Once Spark's {@link
+ * Platform} has been given an address with no object, the JIT compiler makes slower code for every
+ * row that Spark builds in that JVM.
  */
-abstract class Storage extends ColumnVector {
+abstract class ColumnBuffers {
   private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
 
+  private final DataType type;
   private final FieldVector vector;
   private long validity;
   private int capacity;
   private long dataCapacity;
-  private int nullCount;
 
   /** Bytes for each value of a fixed-width vector; otherwise 0. */
   final int width;
@@ -42,9 +40,10 @@ abstract class Storage extends ColumnVector {
 
   long data;
   int size;
+  int nullCount;
 
-  Storage(DataType type, FieldVector vector) {
-    super(type);
+  ColumnBuffers(DataType type, FieldVector vector) {
+    this.type = type;
     this.vector = vector;
     this.width = vector instanceof BaseFixedWidthVector fixed ? fixed.getTypeWidth() : 0;
     locateBuffers();
@@ -129,11 +128,16 @@ abstract class Storage extends ColumnVector {
 
   private void flip(int index) {
     long address = validity + (index >>> 3);
-    Platform.putByte(null, address, (byte) (Platform.getByte(null, address) ^ 1 << (index & 7)));
+    PlatformDependent.putByte(
+        address, (byte) (PlatformDependent.getByte(address) ^ 1 << (index & 7)));
   }
 
   final void release() {
     vector.close();
+  }
+
+  public final DataType dataType() {
+    return type;
   }
 
   /** The number of values. */
@@ -143,7 +147,7 @@ abstract class Storage extends ColumnVector {
 
   /** Where a list's elements, or a value's bytes, start. */
   public final int offset(int index) {
-    return Platform.getInt(null, offsets + 4L * index);
+    return PlatformDependent.getInt(offsets + 4L * index);
   }
 
   /** The number of a list's elements, or of a value's bytes. */
@@ -168,129 +172,44 @@ abstract class Storage extends ColumnVector {
     if (length > Long.BYTES || start > dataCapacity - Long.BYTES) {
       return copyTo(index, index + 1, out, at);
     }
-    LittleEndian.putLong(out, at, Platform.getLong(null, data + start));
+    LittleEndian.putLong(out, at, PlatformDependent.getLong(data + start));
     return at + length;
+  }
+
+  /** A copy of one bytes value. */
+  public final byte[] getBytes(int index) {
+    byte[] bytes = new byte[length(index)];
+    copyTo(index, index + 1, bytes, 0);
+    return bytes;
   }
 
   /** An integer or boolean of any width. */
   public final long getIntegral(int index) {
     if (width == Long.BYTES) {
       return getLong(index);
+    } else if (width == Integer.BYTES) {
+      return getInt(index);
     }
-    return width == Integer.BYTES ? getInt(index) : width == 1 ? getByte(index) : getShort(index);
+    return width == 1
+        ? PlatformDependent.getByte(data + index)
+        : PlatformDependent.getShort(data + 2L * index);
   }
 
-  @Override
+  /** An integer of four bytes, or the bits of a float. */
+  public final int getInt(int index) {
+    return PlatformDependent.getInt(data + 4L * index);
+  }
+
+  final long getLong(int index) {
+    return PlatformDependent.getLong(data + 8L * index);
+  }
+
   public final boolean hasNull() {
     return nullCount > 0;
   }
 
-  @Override
-  public final int numNulls() {
-    return nullCount;
-  }
-
-  @Override
   public final boolean isNullAt(int index) {
     return nullCount > 0
-        && (Platform.getByte(null, validity + (index >>> 3)) >> (index & 7) & 1) == 0;
+        && (PlatformDependent.getByte(validity + (index >>> 3)) >> (index & 7) & 1) == 0;
   }
-
-  @Override
-  public final boolean getBoolean(int index) {
-    return getByte(index) != 0;
-  }
-
-  @Override
-  public final byte getByte(int index) {
-    return Platform.getByte(null, data + index);
-  }
-
-  @Override
-  public final short getShort(int index) {
-    return Platform.getShort(null, data + 2L * index);
-  }
-
-  @Override
-  public final int getInt(int index) {
-    return Platform.getInt(null, data + 4L * index);
-  }
-
-  @Override
-  public final long getLong(int index) {
-    return Platform.getLong(null, data + 8L * index);
-  }
-
-  @Override
-  public final float getFloat(int index) {
-    return Platform.getFloat(null, data + 4L * index);
-  }
-
-  @Override
-  public final double getDouble(int index) {
-    return Platform.getDouble(null, data + 8L * index);
-  }
-
-  @Override
-  public final int[] getInts(int index, int count) {
-    return copyOut(index, count, new int[count], Platform.INT_ARRAY_OFFSET);
-  }
-
-  @Override
-  public final long[] getLongs(int index, int count) {
-    return copyOut(index, count, new long[count], Platform.LONG_ARRAY_OFFSET);
-  }
-
-  @Override
-  public final float[] getFloats(int index, int count) {
-    return copyOut(index, count, new float[count], Platform.FLOAT_ARRAY_OFFSET);
-  }
-
-  @Override
-  public final double[] getDoubles(int index, int count) {
-    return copyOut(index, count, new double[count], Platform.DOUBLE_ARRAY_OFFSET);
-  }
-
-  private <T> T copyOut(int index, int count, T array, long arrayOffset) {
-    Objects.checkFromIndexSize(index, count, size);
-    Platform.copyMemory(
-        null, data + (long) index * width, array, arrayOffset, (long) count * width);
-    return array;
-  }
-
-  @Override
-  public final @Nullable Decimal getDecimal(int index, int precision, int scale) {
-    if (isNullAt(index)) {
-      return null;
-    }
-    if (width > 0) {
-      return Decimal.createUnsafe(getLong(index), precision, scale);
-    }
-    byte[] unscaled = bytesAt(index);
-    BigInteger digits = unscaled.length == 0 ? BigInteger.ZERO : new BigInteger(unscaled);
-    return Decimal.apply(new BigDecimal(digits, scale), precision, scale);
-  }
-
-  @Override
-  public final @Nullable UTF8String getUTF8String(int index) {
-    return isNullAt(index)
-        ? null
-        : UTF8String.fromAddress(null, data + offset(index), length(index));
-  }
-
-  @Override
-  public final byte @Nullable [] getBinary(int index) {
-    return isNullAt(index) ? null : bytesAt(index);
-  }
-
-  private byte[] bytesAt(int index) {
-    byte[] bytes = new byte[length(index)];
-    Platform.copyMemory(
-        null, data + offset(index), bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length);
-    return bytes;
-  }
-
-  /** Does nothing: Spark closes vectors after every batch, but {@link Columns} owns the memory. */
-  @Override
-  public final void close() {}
 }

@@ -18,7 +18,7 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /** One task of a {@link TensorBatchExec}: gathers rows, runs their calls, and gives them out. */
-final class BatchIterator implements Iterator<InternalRow> {
+final class BatchedRows implements Iterator<InternalRow> {
   static final int MAX_ROWS = 4096;
 
   /** Of rows and results. Enough to make the cost of a call small, and it still fits in cache. */
@@ -38,7 +38,7 @@ final class BatchIterator implements Iterator<InternalRow> {
   /** What the input threw while it was read ahead. It waits until the rows before it are out. */
   private @Nullable Exception inputFailure;
 
-  BatchIterator(
+  BatchedRows(
       Iterator<InternalRow> input,
       DataType[] inputTypes,
       List<TensorCall> calls,

@@ -1,4 +1,4 @@
-package io.sparktensor.internal.tfrecord;
+package io.sparktensor.internal.bytes;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

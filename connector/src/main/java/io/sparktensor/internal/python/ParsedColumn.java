@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the parser gives for one leaf, whatever the type of the records. */
-record Result(Leaf leaf) {
+record ParsedColumn(Leaf leaf) {
   /** Whether the values are the user's own tensors, of which enough is known to decode them. */
   boolean isSerializedTensor() {
     DType declared = leaf.options().dtype();

@@ -15,7 +15,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** How the rows of one schema lie in records. */
-public final class Layout implements Serializable {
+public final class RecordLayout implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final RecordType recordType;
@@ -23,7 +23,7 @@ public final class Layout implements Serializable {
   private final Shredding parts;
   private final LinkedHashMap<String, Leaf> leaves = new LinkedHashMap<>();
 
-  Layout(
+  RecordLayout(
       StructType schema,
       RecordType recordType,
       Function<LeafPath, Encoding> encodingOf,
@@ -39,11 +39,11 @@ public final class Layout implements Serializable {
   }
 
   /** Plans how rows are written, and refuses options and types that would not work. */
-  public static Layout forWriting(StructType schema, TfRecordOptions options) {
+  public static RecordLayout forWriting(StructType schema, TfRecordOptions options) {
     RecordType recordType = Objects.requireNonNullElse(options.recordType(), RecordType.EXAMPLE);
     ColumnOptions columns = options.columns();
-    Layout layout =
-        new Layout(
+    RecordLayout layout =
+        new RecordLayout(
             schema,
             recordType,
             path -> columns.encodingOf(path, recordType),
@@ -55,7 +55,7 @@ public final class Layout implements Serializable {
   }
 
   /** Parses and checks a layout that was embedded in a record. */
-  public static Layout fromJson(String json) {
+  public static RecordLayout fromJson(String json) {
     return LayoutJson.parse(json);
   }
 

@@ -1,0 +1,2 @@
+/** Numbers in byte arrays: little-endian words, and protobuf's varints. */
+package io.sparktensor.internal.bytes;
