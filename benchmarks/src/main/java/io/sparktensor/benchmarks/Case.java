@@ -56,9 +56,17 @@ record Case(
     return contenders.stream().filter(c -> c.name().equals(name)).findFirst().orElseThrow();
   }
 
-  /** Writing gzip takes a third of the rows, since its baseline is many times the slowest. */
+  /**
+   * Writing gzip takes a third of the rows, since its baseline is many times the slowest. What is
+   * timed by the clock takes more, so that planning the query is a small part of it.
+   */
   Input input(Path data, double scale) {
-    double share = name.equals(Cases.WRITE_GZIP) ? 1.0 / 3 : 1;
+    double share = 1;
+    if (name.equals(Cases.WRITE_GZIP)) {
+      share = 1.0 / 3;
+    } else if (suite == Suite.CORES || suite == Suite.DEVICES) {
+      share = name.equals(Cases.SPLIT) ? 10 : 10.0 / 3;
+    }
     return new Input(
         data, workload, (int) Math.max(1, Math.round(Workload.SLICES * scale * share)));
   }

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 /** Every comparison, with its target. */
 final class Cases {
   static final String WRITE_GZIP = "write-gzip";
+  static final String SPLIT = "split";
 
   private static final List<String> EVERY_COLUMN = List.of("*");
 
@@ -41,7 +42,7 @@ final class Cases {
     cases.addAll(dataSource(TOKENS, 1.9, 1.5, 2, 8));
     cases.addAll(dataSource(IMAGE, 1.5, 5, 3, 4));
     cases.addAll(batchRecords());
-    cases.add(twoCores("split", OURS));
+    cases.add(twoCores(SPLIT, OURS));
     cases.add(twoCores("split-gzip", gzip(OURS)));
     cases.addAll(functions());
     cases.addAll(devices());
@@ -50,7 +51,7 @@ final class Cases {
 
   private static List<Case> dataSource(
       Workload workload, double write, double writeGzip, double readAll, double readLittle) {
-    List<Contender> writers = each(WriteJob::new, STAND_IN, OURS, EMPTY);
+    List<Contender> writers = each(WriteJob::new, STAND_IN, OURS, Storage.zeros(workload), EMPTY);
     List<Contender> gzipWriters = each(storage -> new WriteJob(gzip(storage)), STAND_IN, OURS);
     return List.of(
         new Case("write", workload, Suite.WRITE, writers, EVERY_COLUMN, write),

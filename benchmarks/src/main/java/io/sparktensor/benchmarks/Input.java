@@ -8,7 +8,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 
-/** The first slices of a workload, kept as Parquet under a data folder from one run to the next. */
+/**
+ * The first slices of a workload, kept as Parquet under a data folder from one run to the next.
+ * More slices than it has repeat it.
+ */
 record Input(Path data, Workload workload, int slices) {
 
   /** Where the files made from inputs go. They never outlive a run, since the bundle may change. */
@@ -46,6 +49,8 @@ record Input(Path data, Workload workload, int slices) {
   }
 
   private Path slice(int index) {
-    return data.resolve("input").resolve(workload.toString()).resolve(Integer.toString(index));
+    return data.resolve("input")
+        .resolve(workload.toString())
+        .resolve(Integer.toString(index % Workload.SLICES));
   }
 }

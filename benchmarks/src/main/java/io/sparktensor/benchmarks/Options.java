@@ -33,13 +33,13 @@ final class Options {
   @Option(
       names = "--rounds",
       description = "Measured runs of each job, of which the median counts (${DEFAULT-VALUE}).")
-  int rounds = 3;
+  int rounds = 5;
 
   @Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
       description = "How long each job runs before it is measured (${DEFAULT-VALUE}).")
-  double warmUpSeconds = 2;
+  double warmUpSeconds = 4;
 
   @Option(
       names = "--data",

@@ -19,6 +19,14 @@ record Storage(String name, String format, Map<String, String> options) {
   static final Storage PARQUET = new Storage("parquet", "parquet", Map.of());
   static final Storage EMPTY = new Storage("empty", EmptyFormat.class.getName(), Map.of());
 
+  /** Writes as many bytes as the workload's records take. */
+  static Storage zeros(Workload workload) {
+    return new Storage(
+        "zeros",
+        EMPTY.format,
+        Map.of(EmptyFormat.BYTES_PER_ROW, Integer.toString(workload.recordBytes())));
+  }
+
   Storage with(String option, String value) {
     Map<String, String> more = new HashMap<>(options);
     more.put(option, value);

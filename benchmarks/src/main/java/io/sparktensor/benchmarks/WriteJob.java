@@ -20,7 +20,7 @@ record WriteJob(Storage storage) implements SparkJob {
 
   @Override
   public Optional<Dataset<Row>> result(SparkSession spark, Input input) {
-    return storage.equals(Storage.EMPTY)
+    return storage.format().equals(Storage.EMPTY.format())
         ? Optional.empty()
         : Optional.of(storage.read(spark, input.read(spark).schema(), input));
   }

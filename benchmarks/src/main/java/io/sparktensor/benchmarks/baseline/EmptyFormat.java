@@ -1,10 +1,15 @@
 package io.sparktensor.benchmarks.baseline;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.CodecStreams;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
@@ -13,8 +18,13 @@ import scala.Option;
 import scala.collection.Seq;
 import scala.collection.immutable.Map;
 
-/** A format whose writer does nothing: Spark's own cost of making rows, which no writer escapes. */
+/**
+ * A format whose writer does not look at its rows: what no writer escapes. It writes nothing, or
+ * with the option {@link #BYTES_PER_ROW}, so many zeros for each row.
+ */
 public final class EmptyFormat implements FileFormat {
+  /** The name of the option. */
+  public static final String BYTES_PER_ROW = "bytesPerRow";
 
   @Override
   public Option<StructType> inferSchema(
@@ -25,11 +35,17 @@ public final class EmptyFormat implements FileFormat {
   @Override
   public OutputWriterFactory prepareWrite(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
-    return new Factory();
+    return new Factory(Integer.parseInt(options.getOrElse(BYTES_PER_ROW, () -> "0")));
   }
 
   private static final class Factory extends OutputWriterFactory {
     private static final long serialVersionUID = 1;
+
+    private final int bytesPerRow;
+
+    Factory(int bytesPerRow) {
+      this.bytesPerRow = bytesPerRow;
+    }
 
     @Override
     public String getFileExtension(TaskAttemptContext context) {
@@ -38,18 +54,50 @@ public final class EmptyFormat implements FileFormat {
 
     @Override
     public OutputWriter newInstance(String path, StructType schema, TaskAttemptContext context) {
-      return new OutputWriter() {
-        @Override
-        public void write(InternalRow row) {}
+      OutputStream out =
+          bytesPerRow == 0
+              ? OutputStream.nullOutputStream()
+              : CodecStreams.createOutputStream(context, new Path(path));
+      return new ZeroWriter(path, out, bytesPerRow);
+    }
+  }
 
-        @Override
-        public void close() {}
+  private static final class ZeroWriter extends OutputWriter {
+    private final String path;
+    private final OutputStream out;
+    private final int bytesPerRow;
+    private final byte[] zeros = new byte[StandInFormat.BUFFER_BYTES];
+    private int owed;
 
-        @Override
-        public String path() {
-          return path;
+    ZeroWriter(String path, OutputStream out, int bytesPerRow) {
+      this.path = path;
+      this.out = out;
+      this.bytesPerRow = bytesPerRow;
+    }
+
+    @Override
+    public void write(InternalRow row) {
+      try {
+        for (owed += bytesPerRow; owed >= zeros.length; owed -= zeros.length) {
+          out.write(zeros);
         }
-      };
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public void close() {
+      try (out) {
+        out.write(zeros, 0, owed);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public String path() {
+      return path;
     }
   }
 }

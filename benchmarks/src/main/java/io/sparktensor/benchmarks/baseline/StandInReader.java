@@ -3,6 +3,7 @@ package io.sparktensor.benchmarks.baseline;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -12,14 +13,19 @@ import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
-import org.apache.spark.sql.execution.datasources.CodecStreams;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.proto.Example;
 import org.tensorflow.proto.Feature;
@@ -47,10 +53,21 @@ final class StandInReader implements Iterator<InternalRow> {
             .toArray(Setter[]::new);
     this.in =
         new DataInputStream(
-            new BufferedInputStream(
-                CodecStreams.createInputStreamWithCloseResource(hadoop, path),
-                StandInFormat.BUFFER_BYTES));
+            new BufferedInputStream(open(path, hadoop), StandInFormat.BUFFER_BYTES));
     this.next = read();
+  }
+
+  /** Passes over Hadoop's {@code .crc} side file, as our reader does. */
+  private static InputStream open(Path path, Configuration hadoop) {
+    try {
+      InputStream file = FileSystem.getLocal(hadoop).getRaw().open(path);
+      TaskContext.get()
+          .addTaskCompletionListener((TaskCompletionListener) task -> IOUtils.closeStream(file));
+      CompressionCodec codec = new CompressionCodecFactory(hadoop).getCodec(path);
+      return codec == null ? file : codec.createInputStream(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
