@@ -1,6 +1,7 @@
 package io.sparktensor;
 
 import io.sparktensor.internal.operator.TensorBatchRule;
+import io.sparktensor.internal.source.ColumnHandOverRule;
 import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
@@ -9,8 +10,8 @@ import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /**
- * Adds the tensor functions, and the operator that runs them by the batch, to every session. Set
- * {@code spark.sql.extensions=io.sparktensor.TensorExtensions}.
+ * Adds to every session the tensor functions, and the rules that check writes early and work by the
+ * batch. Set {@code spark.sql.extensions=io.sparktensor.TensorExtensions}.
  */
 public final class TensorExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   /** Creates the extension; Spark calls this. */
@@ -22,6 +23,7 @@ public final class TensorExtensions extends AbstractFunction1<SparkSessionExtens
     FunctionTable.injectInto(extensions);
     TensorBatchRule.injectInto(extensions);
     WriteCheck.injectInto(extensions);
+    ColumnHandOverRule.injectInto(extensions);
     return BoxedUnit.UNIT;
   }
 }

@@ -51,7 +51,13 @@ final class Cases {
 
   private static List<Case> dataSource(
       Workload workload, double write, double writeGzip, double readAll, double readLittle) {
-    List<Contender> writers = each(WriteJob::new, STAND_IN, OURS, Storage.zeros(workload), EMPTY);
+    List<Contender> writers =
+        new ArrayList<>(each(WriteJob::new, STAND_IN, OURS, Storage.zeros(workload), EMPTY));
+    if (workload == CTR) {
+      // Without the extension, the scan's columns are not handed over.
+      Job byRows = new WriteJob(OURS.renamed("by-rows"));
+      writers.add(new Contender("ours-by-rows", byRows, Map.of("spark.sql.extensions", "")));
+    }
     List<Contender> gzipWriters = each(storage -> new WriteJob(gzip(storage)), STAND_IN, OURS);
     return List.of(
         new Case("write", workload, Suite.WRITE, writers, EVERY_COLUMN, write),

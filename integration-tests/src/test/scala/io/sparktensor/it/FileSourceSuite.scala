@@ -41,6 +41,21 @@ class FileSourceSuite extends SparkSuite {
     partFiles(write(table, "recordType" -> "Batch", "maxRecordsPerFile" -> "2")) should have size 3
   }
 
+  test("scalars go from a columnar scan to the writer as columns") {
+    val (input, output) = (newPath(), newPath())
+    sql("SELECT id, IF(id % 3 = 0, NULL, string(id)) AS name FROM range(0, 5000, 1, 1)").write
+      .parquet(input)
+    sql(s"""CREATE TABLE converted (id BIGINT, name STRING) USING tfrecord
+      |OPTIONS (maxRecordsPerFile 3000) LOCATION '$output'""".stripMargin)
+    try {
+      val insert = s"INSERT INTO converted SELECT * FROM parquet.`$input`"
+      sql(s"EXPLAIN $insert").head().getString(0) should include("ColumnHandOver")
+      sql(insert)
+      partFiles(output) should have size 2
+      assertSameTable(reader.load(output), spark.read.parquet(input))
+    } finally sql("DROP TABLE converted")
+  }
+
   test("SQL tables, and a query on a path") {
     val folder = newPath()
     sql(

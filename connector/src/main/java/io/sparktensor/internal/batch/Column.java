@@ -181,7 +181,8 @@ public final class Column extends ColumnBuffers {
     }
   }
 
-  long byteSize() {
+  /** About how many bytes of values it holds. */
+  public long byteSize() {
     if (width > 0) {
       return (long) size * width;
     }

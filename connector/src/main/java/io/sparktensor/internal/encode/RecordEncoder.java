@@ -8,6 +8,7 @@ import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.tfrecord.Framing;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Turns rows into framed records, a batch at a time. It owns Arrow memory until it is closed. */
@@ -35,6 +36,7 @@ public final class RecordEncoder implements AutoCloseable {
   private @Nullable String layoutJson;
 
   private int rows;
+  private long bytesPerRow;
   private byte[] buffer = new byte[0];
 
   /** The layout must have been planned for writing. */
@@ -57,10 +59,33 @@ public final class RecordEncoder implements AutoCloseable {
     }
   }
 
-  /** Stages a row, and tells whether it is time to {@link #encode}. */
-  public boolean add(InternalRow row) {
+  /** Stages a row. */
+  public void add(InternalRow row) {
     staging.add(row);
-    return ++rows >= maxRows || staged.byteSize() >= maxStagedBytes;
+    rows++;
+  }
+
+  /**
+   * Stages the first of a batch's rows {@code [from, to)} a column at a time, and returns how many:
+   * at least one, and no more than would be staged one by one until {@link #isFull}.
+   */
+  public int add(ColumnarBatch batch, int from, int to) {
+    long room = maxStagedBytes - staged.byteSize();
+    // A guess that is too high is staged in vain, so this one is a little low.
+    long guess = room / (bytesPerRow + bytesPerRow / 8 + 1);
+    int count = (int) Math.max(1, Math.min(guess, Math.min(to - from, maxRows - rows)));
+    while (!staging.add(batch, from, count, count == 1 ? Long.MAX_VALUE : room)) {
+      staged.truncate(rows);
+      count /= 2;
+    }
+    rows += count;
+    bytesPerRow = staged.byteSize() / rows;
+    return count;
+  }
+
+  /** Whether it is time to {@link #encode}. */
+  public boolean isFull() {
+    return rows >= maxRows || staged.byteSize() >= maxStagedBytes;
   }
 
   /** Holds what {@link #encode} made last. */

@@ -9,20 +9,23 @@ import io.sparktensor.internal.layout.Step;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.layout.Types;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Plans, and then runs, the copy of each row's leaves into columns. */
 final class Staging {
   private final Columns columns;
   private final TfRecordOptions options;
-  private final List<Stager> stagers = new ArrayList<>();
-  private int[] ordinals = new int[0];
+  private final List<Route> routes = new ArrayList<>();
+
+  /** How one of a row's fields, or a part of it, gets into a column. */
+  private record Route(int ordinal, Stager stager, Column column) {}
 
   Staging(Columns columns, TfRecordOptions options) {
     this.columns = columns;
@@ -30,9 +33,31 @@ final class Staging {
   }
 
   void add(InternalRow row) {
-    for (int i = 0; i < stagers.size(); i++) {
-      stagers.get(i).add(row, ordinals[i]);
+    for (int i = 0; i < routes.size(); i++) {
+      Route route = routes.get(i);
+      route.stager.add(row, route.ordinal);
     }
+  }
+
+  /**
+   * Stages rows of a batch a column at a time. Returns false, with the columns uneven, as soon as
+   * they have grown by {@code limit} bytes.
+   */
+  boolean add(ColumnarBatch batch, int from, int count, long limit) {
+    long grown = 0;
+    for (int i = 0; i < routes.size(); i++) {
+      Route route = routes.get(i);
+      ColumnarArray values = new ColumnarArray(batch.column(route.ordinal), from, count);
+      long start = route.column.byteSize() - grown;
+      for (int row = 0; row < count; row++) {
+        route.stager.add(values, row);
+        grown = route.column.byteSize() - start;
+        if (grown >= limit) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /**
@@ -43,7 +68,7 @@ final class Staging {
     int depth = leaf.path().depth();
     boolean shaped = leaf.shape() != null && depth > 0;
     Column column = columns.add(Types.nest(ValueStager.stagedType(leaf), shaped ? 1 : depth));
-    register(leaf.path(), new LeafPlan(leaf, column, shaped).from(1, 0));
+    register(leaf.path(), new LeafPlan(leaf, column, shaped).from(1, 0), column);
     return column;
   }
 
@@ -54,16 +79,12 @@ final class Staging {
     for (int i = struct.steps().size() - 1; i > 0; i--) {
       stager = new FieldStager(struct.steps().get(i), stager, column::addNull);
     }
-    register(struct, stager);
+    register(struct, stager, column);
     return column;
   }
 
-  private void register(LeafPath path, Stager stager) {
-    if (stagers.size() == ordinals.length) {
-      ordinals = Arrays.copyOf(ordinals, 2 * ordinals.length + 1);
-    }
-    ordinals[stagers.size()] = path.steps().get(0).ordinal();
-    stagers.add(stager);
+  private void register(LeafPath path, Stager stager, Column column) {
+    routes.add(new Route(path.steps().get(0).ordinal(), stager, column));
   }
 
   /** Builds the chain of stagers for one leaf. */

@@ -6,6 +6,8 @@ import io.sparktensor.internal.tfrecord.RecordSink;
 import java.io.IOException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +24,12 @@ final class TfRecordWriter extends OutputWriter {
 
   private boolean closed;
 
+  /** The batch whose rows {@code [from, to)} have been given, and are still to be staged. */
+  private @Nullable ColumnarBatch waiting;
+
+  private int from;
+  private int to;
+
   /** Takes over the encoder and the sink. */
   TfRecordWriter(String path, RecordEncoder encoder, RecordSink sink) {
     this.path = path;
@@ -37,14 +45,45 @@ final class TfRecordWriter extends OutputWriter {
   @Override
   public void write(InternalRow row) {
     failed = true;
-    if (encoder.add(row)) {
-      try {
-        flush();
-      } catch (IOException e) {
-        throw SparkCompat.<RuntimeException>rethrow(e);
+    try {
+      if (row instanceof ScannedRow scanned) {
+        postpone(scanned);
+      } else {
+        encoder.add(row);
+        flushIfFull();
       }
+    } catch (IOException e) {
+      throw SparkCompat.<RuntimeException>rethrow(e);
     }
     failed = false;
+  }
+
+  /** The rows of a batch come one after another, and are staged when it, or the file, ends. */
+  private void postpone(ScannedRow row) throws IOException {
+    if (waiting == null) {
+      waiting = row.batch;
+      from = row.index;
+    } else if (waiting != row.batch || to != row.index) {
+      throw new IllegalStateException("Rows of a batch were skipped on the way to " + path);
+    }
+    to = row.index + 1;
+    if (row.isLast()) {
+      stageWaiting();
+    }
+  }
+
+  private void stageWaiting() throws IOException {
+    while (waiting != null && from < to) {
+      from += encoder.add(waiting, from, to);
+      flushIfFull();
+    }
+    waiting = null;
+  }
+
+  private void flushIfFull() throws IOException {
+    if (encoder.isFull()) {
+      flush();
+    }
   }
 
   private void flush() throws IOException {
@@ -63,6 +102,7 @@ final class TfRecordWriter extends OutputWriter {
     try (encoder;
         sink) {
       if (!failed) {
+        stageWaiting();
         flush();
         sink.finish();
       }

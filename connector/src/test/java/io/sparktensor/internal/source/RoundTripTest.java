@@ -94,7 +94,8 @@ class RoundTripTest extends SourceTestBase {
     try (RecordEncoder encoder =
         new RecordEncoder(RecordLayout.forWriting(schema, options), options, embed, 1 << 28)) {
       for (int i = 0; i < rows.size(); i++) {
-        if (encoder.add(rows.get(i)) || i == rows.size() - 1) {
+        encoder.add(rows.get(i));
+        if (encoder.isFull() || i == rows.size() - 1) {
           int length = encoder.encode();
           records.addAll(
               io.sparktensor.internal.tfrecord.Frames.payloads(

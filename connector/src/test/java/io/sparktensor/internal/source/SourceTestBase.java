@@ -38,6 +38,7 @@ abstract class SourceTestBase {
         .withExtensions(
             extensions -> {
               WriteCheck.injectInto(extensions);
+              ColumnHandOverRule.injectInto(extensions);
               return scala.runtime.BoxedUnit.UNIT;
             })
         .config("spark.ui.enabled", false)

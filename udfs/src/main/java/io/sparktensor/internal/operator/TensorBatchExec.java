@@ -1,10 +1,10 @@
 package io.sparktensor.internal.operator;
 
+import io.sparktensor.internal.spark.OneChildExec;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.TensorCall;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -13,9 +13,6 @@ import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.DataType;
@@ -26,17 +23,16 @@ import scala.collection.immutable.Seq;
  * Appends to each row of its child, in order, the results of some device calls. A result is NULL
  * where the call gives NULL or fails; see {@link CallLifter}.
  */
-public final class TensorBatchExec extends SparkPlan {
+public final class TensorBatchExec extends OneChildExec {
   private static final long serialVersionUID = 1L;
 
   private final scala.collection.immutable.List<Alias> calls;
-  private final SparkPlan child;
+
   private transient @Nullable DeviceMetrics deviceMetrics;
 
-  /** Catalyst also calls this, by reflection, with the product's elements. */
   public TensorBatchExec(scala.collection.Seq<Alias> calls, SparkPlan child) {
+    super(child);
     this.calls = SparkCompat.seq(SparkCompat.<Alias>list(calls));
-    this.child = child;
   }
 
   /** The column that holds a call's results. */
@@ -87,60 +83,13 @@ public final class TensorBatchExec extends SparkPlan {
     return SparkCompat.seq(output);
   }
 
-  private List<Attribute> childOutput() {
-    return SparkCompat.list(SparkCompat.invoke(child, "output"));
+  @Override
+  protected List<Object> arguments() {
+    return List.of(calls, child);
   }
 
   @Override
-  public Partitioning outputPartitioning() {
-    return child.outputPartitioning();
-  }
-
-  @Override
-  public Seq<SortOrder> outputOrdering() {
-    return SparkCompat.seq(SparkCompat.list(SparkCompat.invoke(child, "outputOrdering")));
-  }
-
-  @Override
-  public Seq<SparkPlan> children() {
-    return SparkCompat.seq(List.of(child));
-  }
-
-  @Override
-  public SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> children) {
-    return new TensorBatchExec(calls, SparkCompat.<SparkPlan>list(children).get(0));
-  }
-
-  /** The same override, with the descriptor that it has on Scala 2.13. */
-  public TreeNode<?> withNewChildrenInternal(
-      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
-    return withNewChildrenInternal((scala.collection.IndexedSeq<SparkPlan>) children);
-  }
-
-  @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return List.<Object>of(calls, child).get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof TensorBatchExec;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof TensorBatchExec that
-        && Objects.equals(calls, that.calls)
-        && child.equals(that.child);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(calls, child);
+  protected SparkPlan withChild(SparkPlan newChild) {
+    return new TensorBatchExec(calls, newChild);
   }
 }
