@@ -19,8 +19,8 @@ import scala.collection.Seq;
 import scala.collection.immutable.Map;
 
 /**
- * A format whose writer does not look at its rows: what no writer escapes. It writes nothing, or
- * with the option {@link #BYTES_PER_ROW}, so many zeros for each row.
+ * A format whose writer does not look at its rows: the least that a writer of rows costs. It writes
+ * nothing, or with the option {@link #BYTES_PER_ROW}, so many zeros for each row.
  */
 public final class EmptyFormat implements FileFormat {
   /** The name of the option. */

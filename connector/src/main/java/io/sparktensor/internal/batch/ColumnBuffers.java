@@ -190,9 +190,15 @@ abstract class ColumnBuffers {
     } else if (width == Integer.BYTES) {
       return getInt(index);
     }
-    return width == 1
-        ? PlatformDependent.getByte(data + index)
-        : PlatformDependent.getShort(data + 2L * index);
+    return width == 1 ? getByte(index) : getShort(index);
+  }
+
+  final byte getByte(int index) {
+    return PlatformDependent.getByte(data + index);
+  }
+
+  final short getShort(int index) {
+    return PlatformDependent.getShort(data + 2L * index);
   }
 
   /** An integer of four bytes, or the bits of a float. */

@@ -1,6 +1,5 @@
 package io.sparktensor.internal.batch;
 
-import io.netty.util.internal.PlatformDependent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -62,12 +61,12 @@ public final class ColumnView extends ColumnVector {
 
   @Override
   public byte getByte(int index) {
-    return PlatformDependent.getByte(column.data + index);
+    return column.getByte(index);
   }
 
   @Override
   public short getShort(int index) {
-    return PlatformDependent.getShort(column.data + 2L * index);
+    return column.getShort(index);
   }
 
   @Override

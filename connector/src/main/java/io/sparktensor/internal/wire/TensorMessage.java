@@ -5,11 +5,15 @@ import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A dense tensor on its way out as a TensorProto: measured once, then written. */
 final class TensorMessage {
   private final Tensor tensor;
   private final boolean typed;
+
+  /** Null unless the elements go out as varints. */
+  private final @Nullable VarintElements varints;
 
   /** The length of the one field that holds all elements; if each has its own, their total size. */
   private final long payloadSize;
@@ -22,6 +26,10 @@ final class TensorMessage {
   TensorMessage(Tensor tensor, boolean typed, boolean typedStrings) {
     this.tensor = tensor;
     this.typed = tensor.dtype() == DType.STRING ? typedStrings : typed;
+    this.varints =
+        this.typed && TensorFields.wireType(tensor.dtype()) == WireReader.VARINT
+            ? new VarintElements(tensor)
+            : null;
     this.payloadSize = measurePayload();
   }
 
@@ -54,8 +62,8 @@ final class TensorMessage {
       return;
     }
     out.delimited(field(), payloadSize);
-    if (hasVarints()) {
-      out.position = new VarintElements(tensor).put(0, tensor.size(), out.bytes, out.position);
+    if (varints != null) {
+      out.position = varints.put(0, tensor.size(), out.bytes, out.position);
       return;
     }
     for (int i = 0; !tensor.dtype().isFixedWidth() && i < tensor.size(); i++) {
@@ -66,7 +74,7 @@ final class TensorMessage {
 
   private long measurePayload() {
     if (tensor.dtype().isFixedWidth()) {
-      return hasVarints() ? new VarintElements(tensor).size(0, tensor.size()) : tensor.byteSize();
+      return varints != null ? varints.size(0, tensor.size()) : tensor.byteSize();
     }
     long size = 0;
     for (int i = 0; i < tensor.size(); i++) {
@@ -81,10 +89,6 @@ final class TensorMessage {
 
   private boolean hasFieldForEach() {
     return typed && !tensor.dtype().isFixedWidth();
-  }
-
-  private boolean hasVarints() {
-    return typed && TensorFields.wireType(tensor.dtype()) == WireReader.VARINT;
   }
 
   private int length(int index) {
