@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 final class Cases {
   static final String WRITE_GZIP = "write-gzip";
   static final String SPLIT = "split";
+  static final String GPU = "gpu";
 
   private static final List<String> EVERY_COLUMN = List.of("*");
 
@@ -155,7 +156,8 @@ final class Cases {
         List.of(
             new Contender("cpu-by-row", underIf, cpu),
             new Contender("cpu", job, cpu),
-            new Contender("jvm", job));
+            new Contender("jvm", job),
+            new Contender(GPU, job, Map.of("spark.tensor.device", "gpu")));
     return new Case(name, EMBED, Suite.DEVICES, contenders, List.of(expected), 5);
   }
 

@@ -53,6 +53,9 @@ final class Options {
       description = "A Python with TensorFlow. Without it, parse-batch is left out.")
   @Nullable String python;
 
+  @Option(names = "--gpu", description = "Also the contenders that need a GPU; see .ci/gpu.")
+  boolean gpu;
+
   @Option(
       names = "--profile",
       description = "Also record each job with Flight Recorder, and print where it spends.")
@@ -81,6 +84,7 @@ final class Options {
 
   List<Contender> contendersOf(Case benchmark) {
     return benchmark.contenders().stream()
+        .filter(contender -> gpu || !contender.name().equals(Cases.GPU))
         .filter(contender -> contenders.isEmpty() || contenders.contains(contender.name()))
         .toList();
   }

@@ -33,6 +33,13 @@ public final class DeviceErrors {
             + OR_JVM);
   }
 
+  /** The runtime refused the task's GPU, as it does an index that the machine does not have. */
+  public static TensorException gpuNotOpened(int index, TensorException cause) {
+    return new TensorException(
+        "This task needs GPU " + index + ", which could not be opened. " + cause.getMessage(),
+        cause);
+  }
+
   /** Spark schedules GPUs, and gave this task none. */
   public static TensorException taskHasNoGpu() {
     return new TensorException(

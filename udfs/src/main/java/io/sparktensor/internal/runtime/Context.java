@@ -1,37 +1,19 @@
 package io.sparktensor.internal.runtime;
 
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.tensorflow.internal.c_api.TFE_Context;
 
 /**
- * An eager context, which is safe for concurrent calls. The first takes seconds to open, so each is
- * kept for the life of the JVM.
+ * An eager context, which is safe for concurrent calls. The first takes seconds to open, so an
+ * executor keeps its devices, and with them their contexts.
  *
  * @param devices the full names of the devices that it sees
  */
 record Context(TFE_Context handle, List<String> devices) {
-  /** The ConfigProto {@code device_count { key: "GPU" value: 0 }}, which touches no card. */
-  static final String WITHOUT_GPUS = "0a070a034750551000";
-
-  /**
-   * The ConfigProto {@code gpu_options { allow_growth: true }}. It hides no GPU, because the
-   * runtime numbers them once for the whole process.
-   */
-  static final String WITH_GROWING_GPUS = "32022001";
-
-  private static final Map<String, Context> OPEN = new ConcurrentHashMap<>();
-
-  /** Returns the context with this ConfigProto, given in hex. */
-  static Context with(String config) {
-    return OPEN.computeIfAbsent(config, Context::open);
-  }
-
-  private static Context open(String config) {
+  /** Opens a context from a serialized {@code ConfigProto}. */
+  static Context open(byte[] config) {
     try (NativeScope scope = new NativeScope()) {
-      TFE_Context handle = scope.newContext(HexFormat.of().parseHex(config));
+      TFE_Context handle = scope.newContext(config);
       return new Context(handle, scope.deviceNames(handle));
     }
   }

@@ -5,6 +5,7 @@ import io.sparktensor.internal.kernel.DeviceErrors;
 import io.sparktensor.internal.kernel.Request;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
+import io.sparktensor.tensor.TensorException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.tensorflow.internal.c_api.TFE_TensorHandle;
@@ -17,6 +18,9 @@ import org.tensorflow.internal.c_api.TF_Tensor;
 public final class TensorFlowDevice implements Device {
   private static final String CPU = "CPU";
   private static final String GPU = "GPU";
+
+  /** The GPUs that this process has opened. */
+  private static Visibility shown = Visibility.NO_GPU;
 
   private final Context context;
   private final String host;
@@ -33,18 +37,26 @@ public final class TensorFlowDevice implements Device {
 
   /** Returns the CPU. */
   public static Device cpu() {
-    Context context = Context.with(Context.WITHOUT_GPUS);
+    Context context = Context.open(Visibility.NO_GPU.config());
     return new TensorFlowDevice(context, context.devices(CPU).get(0), new KernelRegistry(CPU));
   }
 
   /** Returns a GPU by its index in this process, or throws a TensorException if it is not seen. */
-  public static Device gpu(int index) {
-    Context context = Context.with(Context.WITH_GROWING_GPUS);
+  public static synchronized Device gpu(int index) {
+    Visibility wanted = shown.with(index);
+    Context context;
+    try {
+      context = Context.open(wanted.config());
+    } catch (TensorException refused) {
+      throw DeviceErrors.gpuNotOpened(index, refused);
+    }
     List<String> gpus = context.devices(GPU);
-    if (index >= gpus.size()) {
+    if (gpus.size() < wanted.gpus().size()) {
       throw DeviceErrors.gpuNotSeen(index, gpus.size());
     }
-    return new TensorFlowDevice(context, gpus.get(index), new KernelRegistry(GPU));
+    shown = wanted;
+    String target = gpus.get(wanted.gpus().indexOf(index));
+    return new TensorFlowDevice(context, target, new KernelRegistry(GPU));
   }
 
   @Override

@@ -12,11 +12,13 @@ import java.util.Set;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The constant, fill and reshape cases, fed as columns, on TensorFlow's devices. */
+@Tag("device")
 class DeviceConformanceTest {
   private static final List<ConformanceCase> CASES =
       ConformanceCase.load(Set.of("constant", "fill", "reshape")::contains);

@@ -15,6 +15,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.ExplainMode;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A query means the same with the batch operator as without. */
 @ParameterizedClass(name = "{0}")
 @ValueSource(strings = {"cpu", "gpu"})
+@Tag("device")
 class TensorBatchTest {
   private static final SparkSession JVM = Queries.on("jvm");
 

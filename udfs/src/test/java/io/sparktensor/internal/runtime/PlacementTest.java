@@ -4,29 +4,40 @@ import static io.sparktensor.internal.runtime.TensorFlowDeviceTest.fills;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sparktensor.internal.kernel.Device.Location;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.TensorException;
-import java.util.HexFormat;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.proto.ConfigProto;
 import org.tensorflow.proto.GPUOptions;
 
 /** The rules of placement, with a second CPU device playing the GPU. */
+@Tag("device")
 class PlacementTest {
   private static final Context TWO_CPUS =
-      Context.with(hex(ConfigProto.newBuilder().putDeviceCount("CPU", 2).putDeviceCount("GPU", 0)));
+      Context.open(
+          bytes(ConfigProto.newBuilder().putDeviceCount("CPU", 2).putDeviceCount("GPU", 0)));
   private static final List<String> CPUS = TWO_CPUS.devices("CPU");
 
   @Test
-  void theSettingsAreWhatTheySay() {
-    assertThat(Context.WITHOUT_GPUS)
-        .isEqualTo(hex(ConfigProto.newBuilder().putDeviceCount("GPU", 0)));
-    assertThat(Context.WITH_GROWING_GPUS)
-        .isEqualTo(
-            hex(
-                ConfigProto.newBuilder()
-                    .setGpuOptions(GPUOptions.newBuilder().setAllowGrowth(true))));
+  void onlyTheGpusThatTasksWereGivenAreShownInTheOrderOfTheirFirstUse() {
+    assertThat(Visibility.NO_GPU.config())
+        .isEqualTo(bytes(ConfigProto.newBuilder().putDeviceCount("GPU", 0)));
+    GPUOptions.Builder two =
+        GPUOptions.newBuilder().setAllowGrowth(true).setVisibleDeviceList("3,1");
+    assertThat(Visibility.NO_GPU.with(3).with(1).with(3).config())
+        .isEqualTo(bytes(ConfigProto.newBuilder().setGpuOptions(two)));
+  }
+
+  @Test
+  void aGpuThatTheMachineLacksIsRefusedAndSpoilsNoOther() {
+    TestDevices.assumePresent("gpu");
+    assertThatThrownBy(() -> TensorFlowDevice.gpu(99))
+        .isInstanceOf(TensorException.class)
+        .hasMessageContainingAll("GPU 99", "spark.tensor.device=jvm");
+    assertThat(TensorFlowDevice.gpu(0).run(fills(1f), result -> {})).isEqualTo(Location.GPU);
   }
 
   @Test
@@ -68,7 +79,7 @@ class PlacementTest {
     return new TensorFlowDevice(TWO_CPUS, target, new KernelRegistry(kernelsOf));
   }
 
-  private static String hex(ConfigProto.Builder config) {
-    return HexFormat.of().formatHex(config.build().toByteArray());
+  private static byte[] bytes(ConfigProto.Builder config) {
+    return config.build().toByteArray();
   }
 }

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** TensorFlow's kernels beside the JVM's, without Spark. */
 @ParameterizedClass(name = "{0}")
 @ValueSource(strings = {"cpu", "gpu"})
+@Tag("device")
 class TensorFlowDeviceTest {
   private static final List<Shape> SHAPES =
       List.of(

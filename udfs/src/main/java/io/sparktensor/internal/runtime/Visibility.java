@@ -1,0 +1,65 @@
+package io.sparktensor.internal.runtime;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
+import com.google.protobuf.UnknownFieldSet.Field;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The GPUs that TensorFlow may touch. It takes memory on every card that it sees, so it is shown
+ * only those that tasks have been given.
+ *
+ * @param gpus CUDA's index of each; TensorFlow numbers them from 0, in this order
+ */
+record Visibility(List<Integer> gpus) {
+  static final Visibility NO_GPU = new Visibility(List.of());
+
+  // Field numbers in ConfigProto, the entries of its device_count, and its GPUOptions.
+  private static final int DEVICE_COUNT = 1;
+  private static final int GPU_OPTIONS = 6;
+  private static final int KEY = 1;
+  private static final int VALUE = 2;
+  private static final int ALLOW_GROWTH = 4;
+  private static final int VISIBLE_DEVICE_LIST = 5;
+
+  /**
+   * Adds a GPU at the end. A process may give each of TensorFlow's numbers to one card only, so a
+   * later list must start with the earlier ones.
+   */
+  Visibility with(int gpu) {
+    return gpus.contains(gpu)
+        ? this
+        : new Visibility(Stream.concat(gpus.stream(), Stream.of(gpu)).toList());
+  }
+
+  /** The serialized {@code ConfigProto}. GPU memory grows on demand, so a card can be shared. */
+  byte[] config() {
+    if (gpus.isEmpty()) {
+      UnknownFieldSet none = message(KEY, text("GPU")).addField(VALUE, number(0)).build();
+      return message(DEVICE_COUNT, bytes(none.toByteString())).build().toByteArray();
+    }
+    String list = gpus.stream().map(String::valueOf).collect(joining(","));
+    UnknownFieldSet options =
+        message(ALLOW_GROWTH, number(1)).addField(VISIBLE_DEVICE_LIST, text(list)).build();
+    return message(GPU_OPTIONS, bytes(options.toByteString())).build().toByteArray();
+  }
+
+  private static UnknownFieldSet.Builder message(int number, Field field) {
+    return UnknownFieldSet.newBuilder().addField(number, field);
+  }
+
+  private static Field number(long value) {
+    return Field.newBuilder().addVarint(value).build();
+  }
+
+  private static Field text(String value) {
+    return bytes(ByteString.copyFromUtf8(value));
+  }
+
+  private static Field bytes(ByteString value) {
+    return Field.newBuilder().addLengthDelimited(value).build();
+  }
+}
