@@ -3,6 +3,7 @@ package io.sparktensor;
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 
+import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
 import java.util.Arrays;
@@ -24,13 +25,17 @@ import org.jspecify.annotations.Nullable;
 public final class TensorFunctions {
   private TensorFunctions() {}
 
-  /** Adds the functions to a running session. Sessions made by {@code newSession()} lack them. */
+  /**
+   * Adds the functions, and the early check of writes, to a running session. Sessions made by
+   * {@code newSession()} lack the functions.
+   */
   public static void register(SparkSession spark) {
     SparkCompat.checkVersion();
     SparkSessionExtensions extensions = new SparkSessionExtensions();
     FunctionTable.injectInto(extensions);
     // The registry's own method wants differently qualified names on different Spark versions.
     extensions.registerFunctions(spark.sessionState().functionRegistry());
+    WriteCheck.addTo(spark);
   }
 
   /** Returns a value as a dense tensor of its own dtype. */

@@ -159,12 +159,35 @@ final class LayoutChecks {
           layout.recordType() != RecordType.BYTE_ARRAY || leaf.options().equals(LeafOptions.NONE),
           "encoding, shape or dtype",
           "a recordType other than ByteArray");
-      require(
-          leaf,
-          leaf.shape() == null || leaf.options().elementsFrom(0) <= options.maxRecordBytes(),
-          "shape",
-          "fewer elements than maxRecordBytes");
       PadValue.of(leaf);
     }
+  }
+
+  /** Padding makes bytes out of nothing, so what it must come to is checked before any is made. */
+  static void checkSizes(RecordLayout layout, long maxRecordBytes, long maxTensorBytes) {
+    long padded = 0;
+    for (Leaf leaf : layout.leaves()) {
+      long bytes = leaf.shape() == null ? 0 : leaf.options().elementsFrom(0) * leastWidth(leaf);
+      if (leaf.form().isTensor() && bytes > maxTensorBytes) {
+        throw LayoutErrors.shapeTooLarge(
+            leaf.key(), bytes, "spark.tensor.maxTensorBytes", maxTensorBytes);
+      } else if (bytes > 0 && padded + bytes >= maxRecordBytes) {
+        throw LayoutErrors.shapeTooLarge(
+            leaf.key(), padded + bytes + 1, "maxRecordBytes", maxRecordBytes);
+      }
+      padded += leaf.options().pad() != null || leaf.recordType() == RecordType.BATCH ? bytes : 0;
+    }
+  }
+
+  /** The fewest bytes that an element takes in a record. */
+  private static long leastWidth(Leaf leaf) {
+    if (leaf.form().isTensor()) {
+      return Math.max(1, leaf.dtype().byteWidth());
+    }
+    return switch (leaf.path().scalar().kind()) {
+      case FLOAT -> Float.BYTES;
+      case BYTES -> 2;
+      default -> 1;
+    };
   }
 }

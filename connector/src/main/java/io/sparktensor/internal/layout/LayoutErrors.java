@@ -23,6 +23,19 @@ public final class LayoutErrors {
     return badOption("compression", name, "none, gzip, zlib, or the class name of a Hadoop codec");
   }
 
+  public static TensorException codecFails(String name, Throwable cause) {
+    return new TensorException(
+        "Option compression names %s, which does not work here (%s). Install what it needs, or use gzip."
+            .formatted(name, cause),
+        cause);
+  }
+
+  static TensorException shapeTooLarge(String column, long bytes, String limitName, long limit) {
+    return new TensorException(
+        "With the shape of column `%s`, a row takes at least %d bytes, and the limit is %d. Declare a smaller shape, or raise %s."
+            .formatted(column, bytes, limit, limitName));
+  }
+
   static TensorException localWrite() {
     return new TensorException(
         "writeLocality=local is not supported: files on the executors' own disks bypass Spark's"

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.layout;
 
 import io.sparktensor.internal.columns.SparkTypes;
+import io.sparktensor.internal.example.EmbeddedSchema;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Collections;
@@ -52,6 +53,14 @@ public final class RecordLayout implements Serializable {
     LayoutChecks.check(layout);
     LayoutChecks.checkWritable(layout, options);
     return layout;
+  }
+
+  /** Refuses declared shapes, and a schema, that no record or tensor has room for. */
+  public void checkSizes(TfRecordOptions options, long maxTensorBytes) {
+    LayoutChecks.checkSizes(this, options.maxRecordBytes(), maxTensorBytes);
+    if (options.embedSchema()) {
+      new EmbeddedSchema(toJson(), 0).toField();
+    }
   }
 
   /** Parses and checks a layout that was embedded in a record. */

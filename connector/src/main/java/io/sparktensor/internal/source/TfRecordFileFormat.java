@@ -3,8 +3,8 @@ package io.sparktensor.internal.source;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.infer.SchemaInference;
+import io.sparktensor.internal.layout.Misspellings;
 import io.sparktensor.internal.spark.SparkCompat;
-import io.sparktensor.internal.spark.TensorSettings;
 import java.io.Serializable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -35,8 +35,14 @@ import scala.collection.immutable.Map;
 public class TfRecordFileFormat implements FileFormat, DataSourceRegister, Serializable {
   private static final long serialVersionUID = 1L;
 
-  /** Spark makes one of every data source to ask its name, so this must not fail. */
-  public TfRecordFileFormat() {}
+  /**
+   * This is all that Spark calls before an overwrite deletes, so here a session that has only the
+   * jar gets its {@link WriteCheck}. Spark makes one of every data source to ask its name, so this
+   * must not fail.
+   */
+  public TfRecordFileFormat() {
+    SparkCompat.currentSession().ifPresent(WriteCheck::addTo);
+  }
 
   @Override
   public String shortName() {
@@ -65,12 +71,9 @@ public class TfRecordFileFormat implements FileFormat, DataSourceRegister, Seria
   public OutputWriterFactory prepareWrite(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
     SparkCompat.checkVersion();
+    Misspellings.warnOf(JavaConverters.mapAsJavaMap(options).keySet());
     WriterFactory factory =
-        new WriterFactory(
-            schema,
-            JavaConverters.mapAsJavaMap(options),
-            TensorSettings.maxTensorBytes(),
-            job.getConfiguration());
+        WriterFactory.plan(schema, JavaConverters.mapAsJavaMap(options), job.getConfiguration());
     factory.warn();
     return factory;
   }
@@ -97,6 +100,7 @@ public class TfRecordFileFormat implements FileFormat, DataSourceRegister, Seria
       Seq<Filter> filters,
       Map<String, String> options,
       Configuration hadoop) {
+    Misspellings.warnOf(JavaConverters.mapAsJavaMap(options).keySet());
     // Spark decides on batches: it wants rows above 100 fields, whatever supportBatch says.
     boolean batches = "true".equals(JavaConverters.mapAsJavaMap(options).get("returning_batch"));
     return new ReaderFactory(

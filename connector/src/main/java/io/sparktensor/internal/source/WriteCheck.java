@@ -1,13 +1,14 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.layout.Types;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.util.List;
+import org.apache.spark.sql.ExperimentalMethods;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -15,23 +16,47 @@ import scala.collection.JavaConverters;
 import scala.runtime.BoxedUnit;
 
 /**
- * Plans a write during analysis. Spark shows a file format its options only after an overwrite has
+ * Plans a write before it starts. Spark shows a file format its options only after an overwrite has
  * deleted the old files, so without this rule a mistyped option would cost them.
  */
-public final class WriteCheck {
-  private WriteCheck() {}
+public final class WriteCheck extends Rule<LogicalPlan> {
+  private final SparkSession session;
 
-  public static void injectInto(SparkSessionExtensions extensions) {
-    extensions.injectCheckRule(session -> WriteCheck::check);
+  private WriteCheck(SparkSession session) {
+    this.session = session;
   }
 
-  private static BoxedUnit check(LogicalPlan plan) {
+  public static void injectInto(SparkSessionExtensions extensions) {
+    extensions.injectCheckRule(
+        session ->
+            plan -> {
+              new WriteCheck(session).apply(plan);
+              return BoxedUnit.UNIT;
+            });
+  }
+
+  /** A running session takes no more checks, but it does take rules for its optimizer. */
+  public static synchronized void addTo(SparkSession session) {
+    ExperimentalMethods hooks = session.experimental();
+    List<Object> rules = SparkCompat.list(SparkCompat.invoke(hooks, "extraOptimizations"));
+    if (rules.stream()
+        .noneMatch(rule -> rule instanceof WriteCheck own && own.session == session)) {
+      rules.removeIf(WriteCheck.class::isInstance); // A cloned session has its parent's.
+      rules.add(new WriteCheck(session));
+      SparkCompat.invoke(hooks, "extraOptimizations_$eq", SparkCompat.seq(rules));
+    }
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
     if (plan instanceof InsertIntoHadoopFsRelationCommand write
         && write.fileFormat() instanceof TfRecordFileFormat) {
-      RecordLayout.forWriting(
-          dataSchema(write), TfRecordOptions.parse(JavaConverters.mapAsJavaMap(write.options())));
+      WriterFactory.plan(
+          dataSchema(write),
+          JavaConverters.mapAsJavaMap(write.options()),
+          session.sessionState().newHadoopConfWithOptions(write.options()));
     }
-    return BoxedUnit.UNIT;
+    return plan;
   }
 
   private static StructType dataSchema(InsertIntoHadoopFsRelationCommand write) {

@@ -6,6 +6,7 @@ import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.spark.TensorSettings;
 import io.sparktensor.internal.tfrecord.Compression;
 import io.sparktensor.internal.tfrecord.RecordSink;
 import java.io.IOException;
@@ -34,18 +35,24 @@ final class WriterFactory extends OutputWriterFactory {
   private final long maxTensorBytes;
   private final String extension;
 
-  WriterFactory(
-      StructType schema, Map<String, String> given, long maxTensorBytes, Configuration hadoop) {
-    this.options = TfRecordOptions.parse(given);
+  private WriterFactory(StructType schema, TfRecordOptions options, Configuration hadoop) {
+    this.options = options;
     this.layout = RecordLayout.forWriting(schema, options);
-    this.maxTensorBytes = maxTensorBytes;
+    this.maxTensorBytes = TensorSettings.maxTensorBytes();
     this.extension =
         switch (options.compression()) {
           case NONE -> ".tfrecord";
           case GZIP -> ".tfrecord.gz";
           case ZLIB -> ".tfrecord.deflate";
-          case OTHER -> ".tfrecord" + codec(hadoop).getDefaultExtension();
+          case OTHER -> ".tfrecord" + workingCodec(hadoop).getDefaultExtension();
         };
+  }
+
+  /** Plans a write, and refuses whatever can be refused without the rows. */
+  static WriterFactory plan(StructType schema, Map<String, String> given, Configuration hadoop) {
+    WriterFactory write = new WriterFactory(schema, TfRecordOptions.parse(given), hadoop);
+    write.layout.checkSizes(write.options, write.maxTensorBytes);
+    return write;
   }
 
   /** Logs what the user may not expect of this write. */
@@ -97,5 +104,16 @@ final class WriterFactory extends OutputWriterFactory {
       throw LayoutErrors.badCompression(name);
     }
     return ReflectionUtils.newInstance(found.asSubclass(CompressionCodec.class), hadoop);
+  }
+
+  /** A codec's class can be there without its native library. */
+  private CompressionCodec workingCodec(Configuration hadoop) {
+    CompressionCodec codec = codec(hadoop);
+    try {
+      codec.createOutputStream(OutputStream.nullOutputStream()).close();
+    } catch (IOException | RuntimeException | LinkageError e) {
+      throw LayoutErrors.codecFails(codec.getClass().getName(), e);
+    }
+    return codec;
   }
 }

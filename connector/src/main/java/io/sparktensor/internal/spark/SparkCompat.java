@@ -10,12 +10,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.QueryContext;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.SparkSession;
 import scala.Option;
 import scala.collection.JavaConverters;
 
@@ -37,10 +40,27 @@ public final class SparkCompat {
   }
 
   /** A version that cannot be read, as from a vendor's build, is given the benefit of the doubt. */
-  static void checkVersion(String version) {
+  private static boolean isTooOld(String version) {
     Matcher parts = VERSION.matcher(version);
-    if (parts.matches()
-        && Integer.parseInt(parts.group(1)) * 100 + Integer.parseInt(parts.group(2)) < 305) {
+    return parts.matches()
+        && Integer.parseInt(parts.group(1)) * 100 + Integer.parseInt(parts.group(2)) < 305;
+  }
+
+  /** The session of this thread, or else of this driver; none in a task, or on too old a Spark. */
+  public static Optional<SparkSession> currentSession() {
+    if (TaskContext.get() != null || isTooOld(version())) {
+      return Optional.empty();
+    }
+    Option<SparkSession> session = SparkSession.getActiveSession();
+    session = session.isDefined() ? session : SparkSession.getDefaultSession();
+    // A Spark Connect client's session has no planner to add rules to.
+    return session.isDefined() && !session.get().getClass().getName().contains(".connect.")
+        ? Optional.of(session.get())
+        : Optional.empty();
+  }
+
+  static void checkVersion(String version) {
+    if (isTooOld(version)) {
       throw new TensorException(
           "spark-tensor supports Spark 3.5 (Scala 2.12) and Spark 4.x, but this is Spark "
               + version

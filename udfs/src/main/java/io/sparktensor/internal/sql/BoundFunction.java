@@ -2,6 +2,9 @@ package io.sparktensor.internal.sql;
 
 import io.sparktensor.tensor.TensorException;
 import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -16,18 +19,23 @@ public final class BoundFunction implements Serializable {
   /** For each parameter, whether its argument is evaluated for each row. */
   final boolean[] rowArguments;
 
+  /** The types of the arguments that it was planned for. */
+  private final DataType[] argumentTypes;
+
   private final String label;
   private final Kernel kernel;
 
   BoundFunction(
       String name,
       String label,
+      DataType[] argumentTypes,
       DataType resultType,
       boolean[] rowArguments,
       boolean nullOnError,
       Kernel kernel) {
     this.name = name;
     this.label = label;
+    this.argumentTypes = argumentTypes;
     this.resultType = resultType;
     this.rowArguments = rowArguments;
     this.nullOnError = nullOnError;
@@ -41,7 +49,15 @@ public final class BoundFunction implements Serializable {
 
   /** Returns the same call, run by another kernel. */
   public BoundFunction withKernel(Kernel other) {
-    return new BoundFunction(name, label, resultType, rowArguments, nullOnError, other);
+    return new BoundFunction(
+        name, label, argumentTypes, resultType, rowArguments, nullOnError, other);
+  }
+
+  /** Returns whether any of these arguments now has another type than was planned for. */
+  boolean isOutdatedBy(List<Expression> arguments) {
+    return arguments.stream().allMatch(Expression::resolved)
+        && IntStream.range(0, argumentTypes.length)
+            .anyMatch(i -> !arguments.get(i).dataType().asNullable().equals(argumentTypes[i]));
   }
 
   /** Returns a function that shares no scratch space with this one. */

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.spark.TensorSettings;
 import io.sparktensor.tensor.DType;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
@@ -21,7 +24,9 @@ import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * One call of a function at analysis, with its arguments checked against the parameters: what a
@@ -39,7 +44,8 @@ final class Call {
     this.arguments = inParameterOrder(function.parameters(), written);
     for (int i = 0; i < arguments.size(); i++) {
       Parameter parameter = parameter(i);
-      Expression argument = arguments.get(i);
+      Expression argument = textAsBytes(parameter.kind(), arguments.get(i));
+      arguments.set(i, argument);
       if (!argument.resolved() || !parameter.kind().accepts(argument.dataType())) {
         throw FunctionErrors.wrongType(
             parameter, argument.resolved() ? argument.dataType().sql() : argument.sql());
@@ -47,6 +53,18 @@ final class Call {
         throw FunctionErrors.notConstant(parameter);
       }
     }
+  }
+
+  /** A file's tensors or records are inferred as STRING if they all happen to be UTF-8. */
+  private static Expression textAsBytes(Parameter.Kind kind, Expression argument) {
+    if (!argument.resolved()
+        || !(SparkTypes.innermost(argument.dataType()) instanceof StringType)) {
+      return argument;
+    }
+    DataType bytes = Types.nest(DataTypes.BinaryType, SparkTypes.depth(argument.dataType()));
+    return kind != Parameter.Kind.VALUE && kind.accepts(bytes)
+        ? SparkCompat.construct(Cast.class, argument, bytes, Option.apply("UTC"))
+        : argument;
   }
 
   /** Puts arguments written as {@code name => value} in place, with NULL for those they skip. */

@@ -16,6 +16,11 @@ final class ExampleErrors {
             + ". Give each column a name, as a field.");
   }
 
+  static TensorException charOrVarchar() {
+    return new TensorException(
+        "`type` cannot have CHAR or VARCHAR, whose lengths a function does not keep. Use STRING.");
+  }
+
   static TensorException notOneRow(RecordType recordType) {
     return new TensorException(
         "recordType="

@@ -9,11 +9,14 @@ import static io.sparktensor.internal.sql.Parameter.Kind.STRUCT_TYPE;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
+import io.sparktensor.internal.layout.Misspellings;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.python.PythonParser;
 import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -64,18 +67,23 @@ final class ExampleFunctions {
   private ExampleFunctions() {}
 
   private static Kernel toExample(Call call) {
-    TfRecordOptions options = TfRecordOptions.parse(call.options(1));
+    TfRecordOptions options = TfRecordOptions.parse(options(call, 1));
     checkOneRow(options);
-    return new ToExample(
-        RecordLayout.forWriting(struct(call.type(0)), options), options, call.maxBytes());
+    RecordLayout layout = RecordLayout.forWriting(struct(call.type(0)), options);
+    layout.checkSizes(options, call.maxBytes());
+    return new ToExample(layout, options, call.maxBytes());
   }
 
   private static StructType wantedType(Call call) {
-    return struct(call.ddl(1)).asNullable();
+    StructType wanted = struct(call.ddl(1));
+    if (CharVarcharUtils.hasCharVarchar(wanted)) {
+      throw ExampleErrors.charOrVarchar();
+    }
+    return wanted.asNullable();
   }
 
   private static Kernel fromExample(Call call) {
-    ReadSettings settings = ReadSettings.of(call.options(2), SQLConf.get());
+    ReadSettings settings = ReadSettings.of(options(call, 2), SQLConf.get());
     checkOneRow(settings.options());
     StructType wanted = wantedType(call);
     ReadRequest request = new ReadRequest(wanted, wanted, settings);
@@ -87,8 +95,14 @@ final class ExampleFunctions {
 
   private static Kernel featureSpec(Call call) {
     UTF8String source =
-        UTF8String.fromString(PythonParser.forRows(struct(call.type(0)), call.options(1)));
+        UTF8String.fromString(PythonParser.forRows(struct(call.type(0)), options(call, 1)));
     return arguments -> source;
+  }
+
+  private static Map<String, String> options(Call call, int position) {
+    Map<String, String> options = call.options(position);
+    Misspellings.warnOf(options.keySet());
+    return options;
   }
 
   private static StructType struct(DataType type) {

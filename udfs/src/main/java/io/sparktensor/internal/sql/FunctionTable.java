@@ -27,6 +27,13 @@ public final class FunctionTable {
     return FAMILIES.stream().flatMap(family -> family.functions().stream()).toList();
   }
 
+  static SqlFunction named(String name) {
+    return all().stream()
+        .filter(function -> function.name().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
   /** Adds every function to a session's extensions. */
   public static void injectInto(SparkSessionExtensions extensions) {
     for (SqlFunction function : all()) {

@@ -47,6 +47,9 @@ record SqlFunction(
           new BoundFunction(
               name,
               call.label(),
+              call.arguments().stream()
+                  .map(argument -> argument.dataType().asNullable())
+                  .toArray(DataType[]::new),
               resultType.apply(call),
               call.rowArguments(),
               nullOnError,

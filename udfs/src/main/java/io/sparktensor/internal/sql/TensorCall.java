@@ -154,15 +154,22 @@ public final class TensorCall extends Expression implements Serializable {
     return children;
   }
 
+  /**
+   * Spark calls a function's builder before it has coerced all that is inside the arguments, so a
+   * type can change after planning: {@code nanvl(f, 0)} is a FLOAT at first, and then a DOUBLE.
+   */
   @Override
   public Expression withNewChildrenInternal(scala.collection.IndexedSeq<Expression> newChildren) {
-    return new TensorCall(function, newChildren);
+    List<Expression> changed = SparkCompat.list(newChildren);
+    return function.isOutdatedBy(changed)
+        ? FunctionTable.named(function.name).bind(changed)
+        : new TensorCall(function, newChildren);
   }
 
   /** The same override, with the descriptor that it has on Scala 2.13. */
   public TreeNode<?> withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<Expression> newChildren) {
-    return new TensorCall(function, newChildren);
+    return withNewChildrenInternal((scala.collection.IndexedSeq<Expression>) newChildren);
   }
 
   @Override

@@ -42,6 +42,8 @@ class RefusalsTest {
           from_tensor(t, NULL)                      | `type` is required
           try_from_tensor(t, 'MAP<INT, INT>')       | cannot be read as MAP<INT, INT>
           from_tensor(t, 'VARCHAR(3)')              | cannot be read as VARCHAR(3)
+          from_example(t, 'c VARCHAR(3)')           | Use STRING
+          from_example(t, 's ARRAY<STRUCT<c: CHAR(3)>>') | Use STRING
           tensor_from_bytes(t, 'string')            | fixed width
           tensor_fill(array(2, -1), id)             | `dims` has the negative size -1 at [1]
           tensor_fill(array(2), array(id))          | `value` must be a scalar

@@ -31,6 +31,11 @@ class TensorCallTest {
       textBlock =
           """
           SELECT tensor_dtype(to_tensor(id, 'int8')), tensor_dtype(to_tensor(id, 'int16')) FROM range(1) | [[int8,int16]]
+          SELECT tensor_show(to_tensor(array(nanvl(f, 0)))), tensor_show(to_tensor(nanvl(f, 0))) FROM (SELECT float(id + 1.5) AS f FROM range(1)) | [[dense float64 [1]: [1.5],dense float64 []: 1.5]]
+          SELECT tensor_show(to_ragged(array(array(nanvl(f, 0))))), tensor_show(tensor_fill(array(1), nanvl(f, 0))) FROM (SELECT float(id + 1.5) AS f FROM range(1)) | [[ragged float64 [1, ?]: [[1.5]],dense float64 [1]: [1.5]]]
+          SELECT from_example(to_example(named_struct('x', nanvl(f, 0))), 'x FLOAT').x FROM (SELECT float(id + 1.5) AS f FROM range(1)) | [[1.5]]
+          SELECT string(transform(array(float(id + 1.5)), f -> tensor_show(to_tensor(nanvl(f, 0))))) FROM range(1) | [[[dense float64 []: 1.5]]]
+          SELECT from_tensor(string(to_tensor(id + 1)), 'INT'), tensor_list_length(tensor_list(array(string(to_tensor(id))))), from_example(string(to_example(struct(id))), 'id INT').id FROM range(1) | [[1,1,0]]
           SELECT try_to_tensor(id + 127, 'int8') IS NULL FROM range(2) | [[false], [true]]
           SELECT count(try_to_tensor(id + 127, 'int8')) FROM range(2) | [[1]]
           SELECT id FROM range(2) WHERE isnotnull(try_to_tensor(id + 127, 'int8')) | [[0]]
