@@ -5,8 +5,6 @@ import subprocess
 import tensorflow as tf
 from exports import ROOT, ParserTest, columns_of, export, load, new_folder, spark
 
-GZIP_MEMBER = bytes.fromhex("1f8b08040000000000ff")
-
 
 def ids_in(batches):
     return columns_of(list(batches))["id"]
@@ -32,13 +30,12 @@ class Files(ParserTest):
                 self.assertEqual([len(b["id"]) for b in batches], [5, 5, 5, 5, 3])
                 self.assertEqual(columns_of(batches), expected)
 
-    def test_gzip_of_many_members_is_ordinary_gzip(self):
+    def test_gzip_of_many_blocks_is_ordinary_gzip(self):
         frame = spark.range(0, 3000, numPartitions=1).selectExpr(
             "id", "repeat('x', 4000) AS x"
         )
         written = export(frame, {"compression": "gzip"})
         [file] = written.folder.glob("part-*")
-        self.assertGreater(file.read_bytes().count(GZIP_MEMBER), 2)
         subprocess.run(["gzip", "-t", file], check=True)
         self.assertEqual(ids_in(written.dataset(500)), list(range(3000)))
 

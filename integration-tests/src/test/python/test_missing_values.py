@@ -82,7 +82,9 @@ class MissingValues(ParserTest):
                         if k.lower() != f"default.{name}"
                     }
                     strict = load(feature_spec(frame, options | others))
-                    with self.assertRaisesRegex(tf.errors.InvalidArgumentError, name):
+                    with self.assertRaisesRegex(
+                        tf.errors.InvalidArgumentError, f"default=zero.*{name}"
+                    ):
                         list(strict.dataset(written.folder, 2))
 
     def test_a_null_serialized_tensor_fails(self):

@@ -12,12 +12,11 @@ import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.tfrecord.Frames;
-import io.sparktensor.internal.tfrecord.Framing;
 import io.sparktensor.internal.tfrecord.MemoryFile;
+import io.sparktensor.internal.tfrecord.Payloads;
 import io.sparktensor.internal.tfrecord.RecordFile;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -105,8 +104,7 @@ final class Sample {
         encoder.add(new GenericInternalRow(schema.size()));
         encoder.add((InternalRow) valueOf(schema, 2));
       }
-      int end = encoder.encode() - Framing.OVERHEAD + Framing.HEADER;
-      return Arrays.copyOfRange(encoder.buffer(), Framing.HEADER, end);
+      return Payloads.of(encoder.encode()).get(0);
     }
   }
 

@@ -5,22 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.tfrecord.Compression;
 import io.sparktensor.internal.tfrecord.Frames;
 import io.sparktensor.internal.tfrecord.Framing;
 import io.sparktensor.internal.tfrecord.MemoryFile;
+import io.sparktensor.internal.tfrecord.Payloads;
 import io.sparktensor.internal.tfrecord.RecordFile;
 import io.sparktensor.internal.tfrecord.RecordReader;
-import io.sparktensor.internal.tfrecord.RecordSink;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 
 /**
  * The TFRecord reader: plain, gzip and zlib; strict, lenient and split.
@@ -123,28 +120,20 @@ final class TfRecordTarget implements FuzzTarget {
       if (length < 0 || length > file.length - at - Framing.OVERHEAD) {
         break;
       }
-      new Framing().seal(file, at, (int) length);
+      byte[] frame =
+          Frames.of(
+              Arrays.copyOfRange(file, at + Framing.HEADER, at + Framing.HEADER + (int) length));
+      System.arraycopy(frame, 0, file, at, frame.length);
       at += (int) length + Framing.OVERHEAD;
     }
     return file;
   }
 
   private static byte[] gzip(byte[] content) {
-    return compressed(content, out -> RecordSink.gzip(out, 1));
+    return Payloads.inOneBlock(content, Compression.GZIP);
   }
 
   private static byte[] zlib(byte[] content) {
-    return compressed(content, out -> RecordSink.zlib(out, 1));
-  }
-
-  private static byte[] compressed(byte[] content, Function<OutputStream, RecordSink> codec) {
-    ByteArrayOutputStream file = new ByteArrayOutputStream();
-    try (RecordSink sink = codec.apply(file)) {
-      sink.write(content, content.length);
-      sink.finish();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return file.toByteArray();
+    return Payloads.inOneBlock(content, Compression.ZLIB);
   }
 }

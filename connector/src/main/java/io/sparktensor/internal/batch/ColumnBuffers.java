@@ -5,10 +5,12 @@ import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.tensor.TensorException;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.util.OversizedAllocationException;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.unsafe.Platform;
 
@@ -77,8 +79,7 @@ abstract class ColumnBuffers {
   private void grow(long needed) {
     checkSize(needed);
     while (capacity < needed) {
-      Vectors.grow(vector, capacity);
-      locateBuffers();
+      reallocate(() -> Vectors.grow(vector, capacity));
     }
   }
 
@@ -86,9 +87,22 @@ abstract class ColumnBuffers {
   final void reserveData(long total) {
     while (dataCapacity < total) {
       checkSize(total);
-      ((BaseVariableWidthVector) vector).reallocDataBuffer();
-      locateBuffers();
+      reallocate(((BaseVariableWidthVector) vector)::reallocDataBuffer);
     }
+  }
+
+  /**
+   * Spark ends the executor at an OutOfMemoryError, although running out off-heap harms nothing.
+   */
+  private void reallocate(Runnable growth) {
+    try {
+      growth.run();
+    } catch (OutOfMemoryException | OversizedAllocationException | OutOfMemoryError e) {
+      throw new TensorException(
+          "A row does not fit in the off-heap memory that is left. Make the rows or their declared shapes smaller, or raise -XX:MaxDirectMemorySize.",
+          e);
+    }
+    locateBuffers();
   }
 
   static void checkSize(long count) {

@@ -5,6 +5,7 @@ import io.sparktensor.internal.example.FeatureIndex;
 import io.sparktensor.internal.example.FeatureList;
 import io.sparktensor.internal.example.Kind;
 import io.sparktensor.tensor.TensorException;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,16 @@ final class CurrentRecord {
     listKeys = new KeySlots(fold);
     context = new FeatureIndex(contextKeys::resolve);
     lists = new FeatureIndex(listKeys::resolve);
+  }
+
+  /** Names the keys that show a record not to be of the layout that it is read with. */
+  void watchFor(Predicate<String> strange) {
+    contextKeys.watchFor(strange);
+    listKeys.watchFor(strange);
+  }
+
+  boolean hasStrangeKey() {
+    return context.has(KeySlots.STRANGE) || lists.has(KeySlots.STRANGE);
   }
 
   /** The tensor that a feature holds as its one bytes value, or null if it has no value. */

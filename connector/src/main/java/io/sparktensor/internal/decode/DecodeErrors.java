@@ -30,6 +30,18 @@ final class DecodeErrors {
         "Declare a wider type");
   }
 
+  static MalformedRecordException keysBecomeEqual(String column, DataType type) {
+    return malformed(
+        column,
+        "has two keys in one map that are equal as " + type.sql(),
+        "Declare a wider type, or an ARRAY of STRUCT<key, value>");
+  }
+
+  static TensorException joinedAndSplit() {
+    return new TensorException(
+        "Another export starts here, with a layout that the other tasks of this file do not know. Set splittable=false.");
+  }
+
   static MalformedRecordException wrongDepth(Target target, int found) {
     return malformed(
         target.key,

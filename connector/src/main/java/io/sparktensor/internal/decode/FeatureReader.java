@@ -62,7 +62,7 @@ final class FeatureReader extends LeafReader {
     } else {
       throw DecodeErrors.wrongDepth(target, shape == null ? 1 : shape.size());
     }
-    target.values.add(feature);
+    target.addValues(feature);
     return true;
   }
 
@@ -70,7 +70,7 @@ final class FeatureReader extends LeafReader {
     if (feature.count() > 1) {
       throw DecodeErrors.notScalar(target.key, feature.count());
     }
-    target.values.add(feature);
+    target.addValues(feature);
     return feature.count() == 1;
   }
 
@@ -93,13 +93,13 @@ final class FeatureReader extends LeafReader {
     for (; record.steps.next(feature); steps++) {
       if (target.depth == 1) {
         if (!addSingle()) {
-          target.values.addNull();
+          target.addNullValue();
         }
       } else if (feature.kind() == Kind.NONE) {
         target.addNullList(1);
       } else {
         target.addList(1, feature.count());
-        target.values.add(feature);
+        target.addValues(feature);
       }
     }
     target.addList(0, steps);
@@ -116,19 +116,40 @@ final class FeatureReader extends LeafReader {
     if (target.depth < 2 || record.context.has(lengths.get(target.depth - 1))) {
       throw DecodeErrors.wrongDepth(target, Math.max(2, target.depth + 1));
     }
-    target.values.add(feature);
+    target.addValues(feature);
     int inner = feature.count();
     for (int level = target.depth - 1; level > 0; level--) {
-      if (!record.context.has(lengths.get(level - 1))) {
+      if (record.context.has(lengths.get(level - 1))) {
+        typed |= record.context.read(lengths.get(level - 1), feature);
+        inner = addLengths(level, inner);
+      } else if (level == target.depth - 1
+          && level > 1
+          && record.context.has(lengths.get(level - 2))) {
+        inner = addVectors(level, inner);
+      } else {
         throw DecodeErrors.wrongDepth(target, level);
       }
-      typed |= record.context.read(lengths.get(level - 1), feature);
-      inner = addLengths(level, inner);
     }
     if (typed) {
       target.addList(0, inner);
     }
     return typed;
+  }
+
+  /**
+   * In TensorFlow Datasets the innermost lengths may count vectors, whose one size is not stored.
+   * Adds those, and returns how many.
+   */
+  private int addVectors(int level, int values) {
+    record.context.read(slots.rowLengths().get(level - 2), feature);
+    long vectors = feature.sumOfLengths();
+    if (vectors < 0 || vectors > values || (vectors == 0 ? values : values % vectors) != 0) {
+      throw DecodeErrors.badRowLengths(target.key, level - 2, values);
+    }
+    for (int i = 0; i < vectors; i++) {
+      target.addList(level, (int) (values / vectors));
+    }
+    return (int) vectors;
   }
 
   /** Adds the current feature's lengths, which must sum to {@code total}; returns how many. */

@@ -3,6 +3,7 @@ package io.sparktensor.internal.decode;
 import io.sparktensor.internal.example.FeatureIndex;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Numbers the wanted keys, and matches the keys of records to them. */
@@ -10,7 +11,11 @@ final class KeySlots {
   /** A slot that no record fills. */
   static final int NEVER = Integer.MAX_VALUE;
 
+  /** The slot of every key that is {@linkplain #watchFor watched for}. */
+  static final int STRANGE = 0;
+
   private final UnaryOperator<String> fold;
+  private Predicate<String> strange = key -> false;
   private final Map<String, Integer> slots = new HashMap<>();
   private final Map<Integer, String> spellings = new HashMap<>();
 
@@ -20,12 +25,18 @@ final class KeySlots {
   }
 
   int want(String key) {
-    return slots.computeIfAbsent(fold.apply(key), folded -> slots.size());
+    return slots.computeIfAbsent(fold.apply(key), folded -> slots.size() + 1);
+  }
+
+  void watchFor(Predicate<String> keys) {
+    strange = keys;
   }
 
   int resolve(String key) {
     Integer slot = slots.get(fold.apply(key));
-    if (slot == null) {
+    if (strange.test(key)) {
+      return STRANGE;
+    } else if (slot == null) {
       return FeatureIndex.UNWANTED;
     }
     String first = spellings.computeIfAbsent(slot, unused -> key);

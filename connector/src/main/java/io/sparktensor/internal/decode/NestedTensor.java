@@ -86,7 +86,7 @@ public final class NestedTensor {
     } else if (flat && count != 1) {
       throw DecodeErrors.notScalar(target.key, count);
     }
-    target.values.add(values, (int) from, (int) to);
+    target.addValues(values, (int) from, (int) to);
   }
 
   /** Whether all the arrays that lie inside a uniform dimension are few enough. */

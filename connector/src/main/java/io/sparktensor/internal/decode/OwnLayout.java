@@ -14,6 +14,7 @@ import io.sparktensor.internal.layout.Types;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,12 +32,36 @@ final class OwnLayout implements FileLayout {
   /** Every leaf's key, and every key that a leaf lies beneath, by its folded spelling. */
   private final Map<String, Set<String>> spellings = new HashMap<>();
 
+  /** By the key of a struct or a map, the leaves beneath it. */
+  private final Map<String, List<Leaf>> beneath = new HashMap<>();
+
   OwnLayout(ReadRequest request, RecordLayout layout) {
     this.request = request;
     this.layout = layout;
     this.record = new CurrentRecord(key -> key, request.settings().maxTensorBytes());
     layout.structs().forEach(this::addSpellings);
-    layout.leaves().forEach(leaf -> addSpellings(leaf.path()));
+    for (Leaf leaf : layout.leaves()) {
+      addSpellings(leaf.path());
+      for (List<String> parent : leaf.path().parents()) {
+        beneath.computeIfAbsent(String.join("/", parent), key -> new ArrayList<>()).add(leaf);
+      }
+    }
+    Set<String> known = layout.keys();
+    Set<String> columns = new HashSet<>(fold(List.of(request.wanted().fieldNames())));
+    record.watchFor(
+        key -> !known.contains(key) && isBeneathAny(request.settings().fold(key), columns));
+  }
+
+  private static boolean isBeneathAny(String key, Set<String> columns) {
+    int end = key.length();
+    while (end >= 0 && !columns.contains(key.substring(0, end))) {
+      end = key.lastIndexOf('/', end - 1);
+    }
+    return end >= 0;
+  }
+
+  private List<String> fold(List<String> names) {
+    return names.stream().map(request.settings()::fold).toList();
   }
 
   private void addSpellings(LeafPath path) {
@@ -84,8 +109,8 @@ final class OwnLayout implements FileLayout {
     Leaf leaf = findLeaf(target.key);
     if (leaf == null) {
       checkSameStructure(target.path);
-    }
-    if (leaf == null || leaf.path().scalar() == Scalar.VOID) {
+      return outlineOf(target);
+    } else if (leaf.path().scalar() == Scalar.VOID) {
       return LeafReader.absent(target);
     }
     DataType written = leaf.path().element();
@@ -95,6 +120,33 @@ final class OwnLayout implements FileLayout {
         && leaf.path().scalar() != target.path.scalar()) {
       throw DecodeErrors.otherType(target.key, written.sql());
     }
+    target.wasWrittenAs(written);
+    return readerOf(leaf, target);
+  }
+
+  /** The arrays around a leaf that the file lacks keep their lengths, which a sibling tells. */
+  private LeafReader outlineOf(Target target) {
+    List<String> names = target.path.names();
+    for (int known = names.size() - 1; known > 0; known--) {
+      String parent = find(String.join("/", names.subList(0, known)));
+      int levels = target.path.depthAround(known);
+      Leaf sibling =
+          parent == null
+              ? null
+              : beneath.getOrDefault(parent, List.of()).stream().findFirst().orElse(null);
+      if (sibling != null && levels > 0) {
+        if (sibling.path().names().size() <= known || sibling.path().depthAround(known) != levels) {
+          throw DecodeErrors.otherType(
+              String.valueOf(parent), "structs in another number of arrays");
+        }
+        return readerOf(sibling, target.outline(sibling, levels))
+            .withMissing(target.columnOf(known));
+      }
+    }
+    return LeafReader.absent(target);
+  }
+
+  private LeafReader readerOf(Leaf leaf, Target target) {
     if (isBatch()) {
       return new BatchTensorReader(target, record, leaf.key(), leaf.shape() != null);
     }
@@ -130,10 +182,10 @@ final class OwnLayout implements FileLayout {
     }
     List<Integer> features = new ArrayList<>(List.of(record.contextKeys.want(Keys.present(key))));
     List<Integer> lists = new ArrayList<>();
-    for (Leaf leaf : layout.leaves()) {
-      if (leaf.key().startsWith(key + "/") && leaf.form() == Form.STEPS) {
+    for (Leaf leaf : beneath.getOrDefault(key, List.of())) {
+      if (leaf.form() == Form.STEPS) {
         lists.add(record.listKeys.want(leaf.key()));
-      } else if (leaf.key().startsWith(key + "/")) {
+      } else {
         features.add(record.contextKeys.want(leaf.keys().get(0)));
       }
     }

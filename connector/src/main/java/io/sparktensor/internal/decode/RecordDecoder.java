@@ -25,6 +25,8 @@ public final class RecordDecoder implements AutoCloseable {
   private @Nullable RowReader filePlan;
 
   private @Nullable RowReader lastPlan;
+  private @Nullable RowReader planByOptions;
+  private boolean layoutIsShared;
   private int rows;
 
   public RecordDecoder(ReadRequest request) {
@@ -61,9 +63,15 @@ public final class RecordDecoder implements AutoCloseable {
     }
   }
 
+  /** Says that other tasks read later records with the file's first layout, so it cannot change. */
+  public void shareLayout() {
+    layoutIsShared = true;
+  }
+
   /**
    * Appends a record's rows: all of them, or if it throws, none. Unless {@link #useLayout} was
-   * called, the first record's layout decodes the rest.
+   * called, the first record's layout decodes the rest, up to the start of another export that was
+   * joined to it.
    *
    * @throws MalformedRecordException if this record does not parse, or does not fit the schema
    */
@@ -97,6 +105,14 @@ public final class RecordDecoder implements AutoCloseable {
     EmbeddedSchema embedded = envelope.embeddedSchema();
     if (filePlan == null) {
       filePlan = planFor(embedded == null ? null : embedded.layout());
+    } else if (embedded != null
+        && embedded.rows() == 0
+        && filePlan.layoutJson() != null
+        && !embedded.layout().equals(filePlan.layoutJson())) {
+      if (layoutIsShared) {
+        throw DecodeErrors.joinedAndSplit();
+      }
+      filePlan = planFor(embedded.layout());
     }
     // A record of many rows always speaks for itself, wherever a tool has moved it.
     boolean many = embedded != null && embedded.rows() > 0;
@@ -105,7 +121,10 @@ public final class RecordDecoder implements AutoCloseable {
       throw DecodeErrors.notLikeTheRest(plan.isBatch());
     }
     int count = embedded != null && many ? embedded.rows() : 1;
-    plan.read(envelope, rows, count);
+    if (!plan.read(envelope, rows, count)) {
+      planByOptions = planByOptions != null ? planByOptions : new RowReader(request, null, columns);
+      planByOptions.read(envelope, rows, count);
+    }
     return count;
   }
 

@@ -88,12 +88,18 @@ final class RowReader {
     return file.isBatch();
   }
 
-  /** Appends a record's {@code count} rows to columns that hold {@code firstIndex} rows. */
-  void read(Envelope envelope, int firstIndex, int count) {
+  /**
+   * Appends a record's {@code count} rows to columns that hold {@code firstIndex} rows. Returns
+   * false, and appends nothing, if a wanted key shows that the layout is not this record's.
+   */
+  boolean read(Envelope envelope, int firstIndex, int count) {
     if (nodes.length == 0) {
-      return;
+      return true;
     }
     envelope.index(record.context, readsLists ? record.lists : null);
+    if (!isBatch() && record.hasStrangeKey()) {
+      return false;
+    }
     record.rowCount = count;
     for (int row = 0; row < count; row++) {
       record.row = row;
@@ -101,5 +107,6 @@ final class RowReader {
         node.read(firstIndex + row);
       }
     }
+    return true;
   }
 }

@@ -2,7 +2,10 @@ package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
 import io.sparktensor.internal.columns.SparkTypes;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -14,10 +17,12 @@ final class ValueNode implements RowReader.Node {
   private final Column column;
   private final LeafReader[] leaves;
   private final boolean hasStructs;
+  private final Set<Column> missing = new HashSet<>();
 
   ValueNode(Column column, List<LeafReader> leaves) {
     this.column = column;
     this.leaves = leaves.toArray(LeafReader[]::new);
+    leaves.stream().map(LeafReader::missing).filter(Objects::nonNull).forEach(missing::add);
     DataType innermost = SparkTypes.innermost(column.dataType());
     this.hasStructs =
         innermost instanceof StructType
@@ -44,8 +49,8 @@ final class ValueNode implements RowReader.Node {
   }
 
   /** Adds the structs that the leaves imply, and nulls for the fields that the record lacks. */
-  private static void fill(Column column, int size) {
-    if (column.dataType() instanceof StructType struct) {
+  private void fill(Column column, int size) {
+    if (column.dataType() instanceof StructType struct && !missing.contains(column)) {
       while (column.size() < size) {
         column.addStruct();
       }

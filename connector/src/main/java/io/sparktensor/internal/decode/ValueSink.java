@@ -6,12 +6,12 @@ import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.example.Feature;
 import io.sparktensor.internal.example.Kind;
 import io.sparktensor.internal.example.MalformedRecordException;
-import io.sparktensor.internal.layout.Decimals;
 import io.sparktensor.internal.layout.Scalar;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Objects;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
@@ -30,6 +30,9 @@ final class ValueSink {
   /** The dtype whose bytes are the column's own, if there is one. */
   private final @Nullable DType sameBytes;
 
+  /** The decimal or integer type that the file says the values had, if it does. */
+  private @Nullable DataType written;
+
   ValueSink(String key, Column column, long[] scratch) {
     this.key = key;
     this.column = column;
@@ -37,6 +40,11 @@ final class ValueSink {
     this.scalar = Scalar.of(type);
     this.scratch = scratch;
     this.sameBytes = scalar.isPrimitive() ? SparkTypes.defaultDType(type) : null;
+  }
+
+  /** Says which type the values had before they were written. */
+  void wereWrittenAs(DataType origin) {
+    written = origin instanceof DecimalType || Scalar.of(origin).isIntegral() ? origin : null;
   }
 
   void addNull() {
@@ -85,7 +93,9 @@ final class ValueSink {
   private void addFloats(byte[] bytes, int start, int count) {
     if (scalar != Scalar.FLOAT) {
       for (int i = 0; i < count; i++) {
-        addReal(Float.intBitsToFloat(LittleEndian.getInt(bytes, start + i * Float.BYTES)), false);
+        addReal(
+            Float.intBitsToFloat(LittleEndian.getInt(bytes, start + i * Float.BYTES)),
+            DType.FLOAT32);
       }
     } else if (count == 1) {
       column.addIntegral(LittleEndian.getInt(bytes, start));
@@ -106,7 +116,7 @@ final class ValueSink {
       switch (dtype.kind()) {
         case BOOL, SIGNED -> addLong(tensor.getLong(i));
         case UNSIGNED -> addUnsigned(tensor.getLong(i));
-        case FLOAT -> addReal(tensor.getDouble(i), dtype == DType.FLOAT64);
+        case FLOAT -> addReal(tensor.getDouble(i), dtype);
         case COMPLEX -> addComplex(tensor.getDouble(i), tensor.getImaginary(i));
         case STRING -> {
           byte[] bytes = tensor.getBytes(i);
@@ -140,24 +150,28 @@ final class ValueSink {
     if (type instanceof DecimalType decimal) {
       addDecimal(value, decimal);
     } else if (new BigDecimal(value.doubleValue()).compareTo(value) == 0) {
-      addReal(value.doubleValue(), true);
+      addReal(value.doubleValue(), DType.FLOAT64);
     } else {
       throw refuse(value, Kind.INT64);
     }
   }
 
-  private void addReal(double value, boolean wide) {
+  private void addReal(double value, DType dtype) {
     if (scalar == Scalar.DOUBLE) {
       column.addDouble(value);
     } else if (scalar == Scalar.FLOAT && isFloat(value)) {
       column.addFloat((float) value);
     } else if (type instanceof DecimalType decimal && Double.isFinite(value)) {
-      addDecimal(
-          wide ? Decimals.fromDouble(value, decimal.scale()) : new BigDecimal(value), decimal);
+      addDecimal(Rounding.undo(value, dtype, Objects.requireNonNullElse(written, type)), decimal);
     } else if (isExactly((long) value, value) && scalar.holds((long) value)) {
       column.addIntegral((long) value);
+    } else if (scalar.isIntegral()
+        && type.equals(written)
+        && Double.isFinite(value)
+        && Rounding.undo(value, dtype, type).equals(BigDecimal.valueOf(scalar.max()))) {
+      column.addIntegral(scalar.max());
     } else {
-      throw refuse(wide ? (Object) value : (Object) (float) value, Kind.FLOAT);
+      throw refuse(dtype == DType.FLOAT64 ? (Object) value : (Object) (float) value, Kind.FLOAT);
     }
   }
 

@@ -33,6 +33,13 @@ final class EncodeErrors {
         column, value, column);
   }
 
+  static TensorException keysBecomeEqual(String column) {
+    return error(
+        "Column `%s` has two keys in one map that are equal once they are rounded. Set"
+            + " encoding.%s=tensor, with no dtype, to keep them exact.",
+        column, column);
+  }
+
   static TensorException overflowsInt64(String column, BigDecimal value) {
     return error(
         "Column `%s` holds %s, which does not fit in int64. Cast the column to STRING, or to DOUBLE"

@@ -5,13 +5,13 @@ import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
-import io.sparktensor.internal.tfrecord.Framing;
+import io.sparktensor.internal.tfrecord.Records;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows into framed records, a batch at a time. It owns Arrow memory until it is closed. */
+/** Turns rows into records, a batch at a time. It owns Arrow memory until it is closed. */
 public final class RecordEncoder implements AutoCloseable {
   /** A batch ends at about this size, so that it is still in the cache when it is written. */
   private static final int STAGE_BYTES = 64 << 10;
@@ -19,12 +19,9 @@ public final class RecordEncoder implements AutoCloseable {
   private static final int STAGE_ROWS = 1024;
   private static final int BATCH_RECORD_BYTES = 64 << 20;
 
-  /** Room after the last record for what a {@link RecordPart} may overwrite. */
-  private static final int SLACK = Long.BYTES;
-
   private final Columns staged = new Columns("staged rows");
   private final Columns derived = new Columns("derived features");
-  private final Framing framing = new Framing();
+  private final Records records = new Records();
   private final Staging staging;
   private final RecordPlan plan;
   private final boolean batched;
@@ -37,14 +34,13 @@ public final class RecordEncoder implements AutoCloseable {
 
   private int rows;
   private long bytesPerRow;
-  private byte[] buffer = new byte[0];
 
   /** The layout must have been planned for writing. */
   public RecordEncoder(
       RecordLayout layout, TfRecordOptions options, boolean embedSchema, long maxTensorBytes) {
     batched = layout.recordType() == RecordType.BATCH;
     maxRows = batched ? options.rowsPerRecord() : STAGE_ROWS;
-    maxRecordBytes = Math.min(options.maxRecordBytes(), Framing.MAX_PAYLOAD - SLACK);
+    maxRecordBytes = Math.min(options.maxRecordBytes(), Records.MAX_SIZE);
     // A quarter leaves room for the last row, and for varints that are longer than their values.
     long batchBytes = Math.min(BATCH_RECORD_BYTES, Math.min(maxRecordBytes, maxTensorBytes) / 4);
     maxStagedBytes = batched ? batchBytes : STAGE_BYTES;
@@ -85,20 +81,14 @@ public final class RecordEncoder implements AutoCloseable {
 
   /** Whether it is time to {@link #encode}. */
   public boolean isFull() {
-    return rows >= maxRows || staged.byteSize() >= maxStagedBytes;
+    return rows >= maxRows || (rows > 0 && staged.byteSize() >= maxStagedBytes);
   }
 
-  /** Holds what {@link #encode} made last. */
-  public byte[] buffer() {
-    return buffer;
-  }
-
-  /**
-   * Puts the records of the staged rows at the start of {@link #buffer}, and returns their size.
-   */
-  public int encode() {
+  /** Returns the records of the staged rows, which are valid until the next call. */
+  public Records encode() {
+    records.clear(rows);
     if (rows == 0) {
-      return 0;
+      return records;
     }
     plan.derive(rows);
     byte[] schema =
@@ -110,23 +100,25 @@ public final class RecordEncoder implements AutoCloseable {
     plan.parts().forEach(part -> part.measure(sizes.length, sizes));
 
     int[] cursors = place(sizes);
+    byte[] buffer = records.bytes();
     System.arraycopy(schema, 0, buffer, cursors[0], schema.length);
     cursors[0] += schema.length;
     plan.parts().forEach(part -> part.write(sizes.length, buffer, cursors));
     if (layoutJson != null) {
-      EmbeddedSchema.seal(buffer, Framing.HEADER + schema.length, cursors[0]);
+      EmbeddedSchema.seal(buffer, records.start(0) + schema.length, cursors[0]);
       layoutJson = batched ? layoutJson : null;
     }
     discardRows();
-    return frame(sizes);
+    return records;
   }
 
   /** One row as a record with no frame. Whatever was staged before is dropped. */
   public byte[] encodeOne(InternalRow row) {
     discardRows();
     add(row);
-    int length = encode() - Framing.OVERHEAD;
-    return Arrays.copyOfRange(buffer, Framing.HEADER, Framing.HEADER + length);
+    encode();
+    return Arrays.copyOfRange(
+        records.bytes(), records.start(0), records.start(0) + records.size(0));
   }
 
   private void discardRows() {
@@ -137,28 +129,14 @@ public final class RecordEncoder implements AutoCloseable {
   /** Checks the sizes, makes room, and returns where each payload goes. */
   private int[] place(long[] sizes) {
     int[] starts = new int[sizes.length];
-    long end = 0;
     for (int record = 0; record < sizes.length; record++) {
-      starts[record] = (int) end + Framing.HEADER;
-      end += sizes[record] + Framing.OVERHEAD;
-      if (sizes[record] > maxRecordBytes || end > Framing.MAX_PAYLOAD) {
+      if (sizes[record] > maxRecordBytes || !records.add(sizes[record])) {
         String column = RecordPart.Share.largest(plan.parts(), record).column();
         throw EncodeErrors.recordTooLong(sizes[record], maxRecordBytes, column);
       }
-    }
-    if (buffer.length < end + SLACK) {
-      buffer = new byte[(int) (Math.min(end + end / 8, Framing.MAX_PAYLOAD) + SLACK)];
+      starts[record] = records.start(record);
     }
     return starts;
-  }
-
-  private int frame(long[] sizes) {
-    int at = 0;
-    for (long size : sizes) {
-      framing.seal(buffer, at, (int) size);
-      at += (int) size + Framing.OVERHEAD;
-    }
-    return at;
   }
 
   @Override

@@ -11,7 +11,7 @@ import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Scalar;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
@@ -28,7 +28,11 @@ final class RecordPlan {
   private final MapWriter features = new MapWriter(Wire.FIRST);
   private final MapWriter featureLists = new MapWriter(Wire.SECOND);
   private final List<IntConsumer> derivations = new ArrayList<>();
-  private final Map<LeafPath, Column> staged = new LinkedHashMap<>();
+  private final List<MapKeyCheck.Part> leaves = new ArrayList<>();
+
+  /** By the names of a struct, the columns of the leaves beneath it. */
+  private final Map<List<String>, List<Column>> beneath = new HashMap<>();
+
   private final List<RecordPart> parts;
 
   /** Columns that are computed from the staged ones, such as tensors, go into {@code derived}. */
@@ -45,6 +49,7 @@ final class RecordPlan {
     layout.leaves().stream()
         .filter(leaf -> leaf.path().scalar() != Scalar.VOID)
         .forEach(this::addLeaf);
+    MapKeyCheck.of(leaves).forEach(keys -> derivations.add(rows -> keys.check()));
     layout.structs().forEach(this::addStruct);
     boolean sequence = layout.recordType() == RecordType.SEQUENCE_EXAMPLE;
     parts = sequence ? List.of(features, featureLists) : List.of(features);
@@ -62,7 +67,10 @@ final class RecordPlan {
 
   private void addLeaf(Leaf leaf) {
     Column column = staging.stage(leaf);
-    staged.put(leaf.path(), column);
+    leaves.add(new MapKeyCheck.Part(leaf, column));
+    leaf.path()
+        .parents()
+        .forEach(parent -> beneath.computeIfAbsent(parent, p -> new ArrayList<>()).add(column));
     if (leaf.options().encoding() == Encoding.SERIALIZED) {
       derivations.add(new SerializedCheck(leaf, column, maxTensorBytes)::checkRows);
     }
@@ -98,11 +106,10 @@ final class RecordPlan {
       addValidity(struct.key(), presence);
       return;
     }
-    List<Column> leaves =
-        staged.keySet().stream().filter(path -> path.isUnder(struct)).map(staged::get).toList();
+    List<Column> fields = beneath.getOrDefault(struct.names(), List.of());
     Column out = addDerived(Keys.present(struct.key()), DataTypes.BooleanType);
     addForEachRow(
-        out, row -> !presence.isNullAt(row) && allNull(leaves, row), row -> out.addIntegral(1));
+        out, row -> !presence.isNullAt(row) && allNull(fields, row), row -> out.addIntegral(1));
   }
 
   private static boolean allNull(List<Column> columns, int row) {

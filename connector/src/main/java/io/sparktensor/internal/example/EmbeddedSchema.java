@@ -19,8 +19,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layout the layout, as JSON
  * @param rows the number of rows in a {@code Batch} record; 0 in any other
+ * @param version of the file format
  */
-public record EmbeddedSchema(String layout, int rows) {
+public record EmbeddedSchema(String layout, int rows, int version) {
+  /** The field of a record that is being written. */
+  public EmbeddedSchema(String layout, int rows) {
+    this(layout, rows, FORMAT_VERSION);
+  }
+
+  /** Whether the file was written with an index, which then tells whether it is as it was. */
+  public boolean promisesIndex() {
+    return version >= 2;
+  }
+
   /** The longest layout, in bytes: room for some 100,000 columns. */
   public static final int MAX_LAYOUT_BYTES = 16 << 20;
 
@@ -30,7 +41,7 @@ public record EmbeddedSchema(String layout, int rows) {
   private static final int FIELD = 21332;
   static final int TAG = Wire.tag(FIELD, Wire.DELIMITED);
 
-  private static final int FORMAT_VERSION = 1;
+  private static final int FORMAT_VERSION = 2;
   private static final int VERSION = Wire.tag(1, Wire.VARINT);
   private static final int ROWS = Wire.tag(2, Wire.VARINT);
   private static final int LAYOUT = Wire.tag(3, Wire.DELIMITED);
@@ -56,7 +67,7 @@ public record EmbeddedSchema(String layout, int rows) {
     byte[] message =
         serialize(
             out -> {
-              out.writeInt32(VERSION >>> 3, FORMAT_VERSION);
+              out.writeInt32(VERSION >>> 3, version);
               if (rows > 0) {
                 out.writeInt32(ROWS >>> 3, rows);
               }
@@ -99,7 +110,7 @@ public record EmbeddedSchema(String layout, int rows) {
       throw new TensorException(
           "Its embedded schema has format version "
               + Long.toUnsignedString(version)
-              + ", and this release reads version "
+              + ", and this release reads up to version "
               + FORMAT_VERSION
               + ". Upgrade spark-tensor, or set recordType=ByteArray.");
     }
@@ -109,7 +120,7 @@ public record EmbeddedSchema(String layout, int rows) {
     if (version == 0 || layout == null || rows < 0 || rows > MAX_ROWS) {
       throw MalformedRecordException.notAnExample("its embedded schema is damaged or too long");
     }
-    return new EmbeddedSchema(layout, (int) rows);
+    return new EmbeddedSchema(layout, (int) rows, (int) version);
   }
 
   /** Looks for an intact copy of the layout in what is left of a damaged first record. */

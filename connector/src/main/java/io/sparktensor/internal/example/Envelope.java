@@ -1,5 +1,6 @@
 package io.sparktensor.internal.example;
 
+import io.sparktensor.internal.tfrecord.Index;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,9 @@ public final class Envelope {
   private int schemaEnd;
   private boolean hasUnknownField;
 
+  /** Where the index starts, if it ends the record; otherwise the record's end. */
+  private int contentEnd;
+
   /** Looks at the record in {@code [recordStart, recordEnd)}, without going into its features. */
   public void open(byte[] record, int recordStart, int recordEnd) {
     bytes = record;
@@ -24,6 +28,7 @@ public final class Envelope {
     features.clear();
     featureLists.clear();
     schemaStart = -1;
+    contentEnd = end;
     hasUnknownField = false;
     for (cursor.over(bytes, start, end); cursor.hasMore(); ) {
       int fieldStart = cursor.position();
@@ -39,7 +44,9 @@ public final class Envelope {
         schemaEnd = cursor.position();
       } else {
         cursor.skip(tag);
-        hasUnknownField = true;
+        boolean isIndex = tag == Index.TAG && !cursor.hasMore();
+        contentEnd = isIndex ? fieldStart : end;
+        hasUnknownField |= !isIndex;
       }
     }
   }
@@ -51,22 +58,24 @@ public final class Envelope {
     }
     CRC32C rest = new CRC32C();
     rest.update(bytes, start, schemaFieldStart - start);
-    rest.update(bytes, schemaEnd, end - schemaEnd);
+    rest.update(bytes, schemaEnd, contentEnd - schemaEnd);
     return EmbeddedSchema.parse(bytes, schemaStart, schemaEnd, (int) rest.getValue());
   }
 
   /**
-   * Finds the wanted keys. Other messages often parse as an {@code Example} by accident, so a
-   * record that has content but no feature is refused.
+   * Finds the wanted keys. Keys that all lack a value are another message that parsed by accident.
    *
    * @param lists null to leave the feature lists unread
+   * @return false if the record has content but no feature. That is valid, but it is also how most
+   *     other messages look.
    */
-  public void index(FeatureIndex context, @Nullable FeatureIndex lists) {
+  public boolean index(FeatureIndex context, @Nullable FeatureIndex lists) {
     boolean hasFeature = context.index(bytes, features);
     hasFeature |= lists == null ? featureLists.size() > 0 : lists.index(bytes, featureLists);
-    if (!hasFeature && (hasUnknownField || features.size() + featureLists.size() > 0)) {
+    if (!hasFeature && (context.hasOtherEntry || (lists != null && lists.hasOtherEntry))) {
       throw noFeature();
     }
+    return hasFeature || !(hasUnknownField || features.size() + featureLists.size() > 0);
   }
 
   /** The error for records that have content, but no feature of any kind. */

@@ -63,6 +63,24 @@ public final class Feature {
     return filled;
   }
 
+  /** Decodes all values as lengths, and returns their sum; -1 if any is no length. */
+  public long sumOfLengths() {
+    if (kind != Kind.INT64) {
+      return count == 0 ? 0 : -1;
+    }
+    long[] lengths = new long[Math.min(count, 512)];
+    long sum = 0;
+    for (int read; (read = nextLongs(lengths)) > 0; ) {
+      for (int i = 0; i < read; i++) {
+        if (lengths[i] >>> 31 != 0) {
+          return -1;
+        }
+        sum += lengths[i];
+      }
+    }
+    return sum;
+  }
+
   /** Parses the values in a map entry. If there are several, protobuf merges them. */
   void parseEntry(byte[] record, int start, int end) {
     clear(record);

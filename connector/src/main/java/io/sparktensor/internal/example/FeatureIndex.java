@@ -24,6 +24,9 @@ public final class FeatureIndex {
   private int[] found = new int[16];
   private int foundCount;
 
+  /** Whether the record has an entry that is not as small as a scalar's. */
+  boolean hasOtherEntry;
+
   /** The resolver gives a key's slot, a small number, or {@link #UNWANTED}. */
   public FeatureIndex(ToIntFunction<String> resolver) {
     keys = new KeyTable(resolver);
@@ -94,6 +97,7 @@ public final class FeatureIndex {
     while (foundCount > 0) {
       ends[found[--foundCount]] = 0;
     }
+    hasOtherEntry = false;
     boolean hasValue = false;
     for (int i = 0; i < maps.size(); i++) {
       hasValue |= indexMap(record, maps.start(i), maps.end(i));
@@ -113,6 +117,7 @@ public final class FeatureIndex {
       }
       int tag = entries.over(record, at, end).tag();
       if (tag == Wire.FIRST) {
+        hasOtherEntry = true;
         int entryStart = entries.delimited();
         hasValue |= indexEntry(record, entryStart, entries.position());
       } else {

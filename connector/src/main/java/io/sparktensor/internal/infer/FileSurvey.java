@@ -7,17 +7,30 @@ import io.sparktensor.internal.example.Feature;
 import io.sparktensor.internal.example.FeatureIndex;
 import io.sparktensor.internal.example.FeatureList;
 import io.sparktensor.internal.io.RecordScan;
+import io.sparktensor.internal.layout.Keys;
+import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.internal.tfrecord.Compression;
+import io.sparktensor.internal.tfrecord.DamagedFileException;
 import io.sparktensor.internal.tfrecord.RecordFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Adds one file to a survey: its first record if that has a layout, otherwise all of them. */
+/**
+ * Adds one file to a survey: its first record if that has a layout, and all of them if it has none,
+ * or if the file may have been joined to another.
+ */
 final class FileSurvey implements RecordScan.Consumer {
+  private static final Logger LOG = LoggerFactory.getLogger(FileSurvey.class);
+
   private final String file;
   private final ReadSettings settings;
   private final Survey survey;
@@ -30,37 +43,64 @@ final class FileSurvey implements RecordScan.Consumer {
   private boolean first = true;
   private boolean done;
 
-  private FileSurvey(String file, ReadSettings settings, Survey survey) {
+  /** Whether the first record's layout cannot be taken for that of all. */
+  private final boolean whole;
+
+  private @Nullable EmbeddedSchema head;
+
+  /** The keys of the layout that the records follow; null if they follow none. */
+  private @Nullable Set<String> described;
+
+  private FileSurvey(String file, ReadSettings settings, Survey survey, boolean whole) {
     this.file = file;
     this.settings = settings;
     this.survey = survey;
+    this.whole = whole;
   }
 
   static void run(RecordFile file, ReadSettings settings, Survey survey) {
-    FileSurvey look = new FileSurvey(file.name(), settings, survey);
+    EmbeddedSchema head = new FileSurvey(file.name(), settings, survey, false).scan(file);
+    if (head != null
+        && head.promisesIndex()
+        && file.compression() != Compression.OTHER
+        && !file.hasIndex()) {
+      try {
+        new FileSurvey(file.name(), settings, survey, true).scan(file);
+      } catch (DamagedFileException e) {
+        LOG.debug("A scan of the file will report this", e);
+      }
+    }
+  }
+
+  private @Nullable EmbeddedSchema scan(RecordFile records) {
     try (RecordScan scan =
-        new RecordScan(file.name(), file.readAll(), settings.options().mode(), look)) {
+        new RecordScan(file, records.readAll(), settings.options().mode(), this)) {
       boolean more = true;
-      while (more && !look.done) {
+      while (more && !done) {
         more = scan.step();
       }
     }
+    return head;
   }
 
   @Override
   public void record(byte[] bytes, int start, int end) {
     boolean wasFirst = first;
     first = false;
-    if (!wasFirst && sampler.nextDouble() >= settings.options().samplingRatio()) {
+    if (!wasFirst && !whole && sampler.nextDouble() >= settings.options().samplingRatio()) {
       return;
     }
     envelope.open(bytes, start, end);
     EmbeddedSchema embedded = envelope.embeddedSchema();
-    if (embedded != null && (wasFirst || embedded.rows() > 0)) {
-      survey.layouts.putIfAbsent(embedded.layout(), file);
-      done = wasFirst;
-    } else {
+    if (embedded == null || !(wasFirst || whole || embedded.rows() > 0)) {
       surveyKeys();
+      return;
+    }
+    survey.layouts.putIfAbsent(embedded.layout(), file);
+    head = wasFirst ? embedded : head;
+    done = wasFirst && !whole;
+    if (whole && embedded.rows() == 0) {
+      described = RecordLayout.fromJson(embedded.layout()).keys();
     }
   }
 
@@ -75,7 +115,10 @@ final class FileSurvey implements RecordScan.Consumer {
 
   private void surveyKeys() {
     boolean readsLists = settings.options().recordType() != RecordType.EXAMPLE;
-    envelope.index(context.index, readsLists ? lists.index : null);
+    survey.hasOtherContent |= !envelope.index(context.index, readsLists ? lists.index : null);
+    if (described != null && context.hasOnly(described) && lists.hasOnly(described)) {
+      return;
+    }
     for (int i = 0; i < context.index.foundCount(); i++) {
       int slot = context.index.foundSlot(i);
       KeyFacts facts = context.facts(slot);
@@ -84,6 +127,7 @@ final class FileSurvey implements RecordScan.Consumer {
         if (context.keys.get(slot).tensor) {
           facts.seeTensor(context.keys.get(slot).name, feature, file, settings.maxTensorBytes());
         }
+        seeRowLengths(context.keys.get(slot).name, facts);
       }
     }
     for (int i = 0; i < lists.index.foundCount(); i++) {
@@ -95,6 +139,21 @@ final class FileSurvey implements RecordScan.Consumer {
     }
     if (survey.foreignFile == null) {
       survey.foreignFile = file;
+    }
+  }
+
+  private void seeRowLengths(String valuesKey, KeyFacts facts) {
+    if (!valuesKey.endsWith(Keys.FLAT_VALUES)) {
+      return;
+    }
+    String key = valuesKey.substring(0, valuesKey.length() - Keys.FLAT_VALUES.length());
+    int values = feature.count();
+    int levels = 0;
+    while (context.read(Keys.rowLengths(key, levels))) {
+      levels++;
+    }
+    if (levels > 0 && context.read(Keys.rowLengths(key, levels - 1))) {
+      facts.seeRowLengths(feature.sumOfLengths(), values);
     }
   }
 
@@ -134,6 +193,16 @@ final class FileSurvey implements RecordScan.Consumer {
       keys.add(new Key(key, settings.options().columns().ofKey(key).encoding().makesTensor()));
       slots.put(key, keys.size() - 1);
       return keys.size() - 1;
+    }
+
+    boolean read(String key) {
+      Integer slot = slots.get(key);
+      return slot != null && index.read(slot, feature);
+    }
+
+    boolean hasOnly(Set<String> names) {
+      return IntStream.range(0, index.foundCount())
+          .allMatch(i -> names.contains(keys.get(index.foundSlot(i)).name));
     }
 
     KeyFacts facts(int slot) {

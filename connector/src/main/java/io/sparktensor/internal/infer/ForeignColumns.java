@@ -56,7 +56,8 @@ final class ForeignColumns {
         && !survey.features.containsKey(key)
         && !survey.featureLists.containsKey(key)) {
       lengths.forEach(features::remove);
-      add(key, Objects.requireNonNull(features.remove(valuesKey)), lengths.size() + 1);
+      KeyFacts values = Objects.requireNonNull(features.remove(valuesKey));
+      add(key, values, lengths.size() + (values.holdsVectors() ? 2 : 1));
     }
   }
 

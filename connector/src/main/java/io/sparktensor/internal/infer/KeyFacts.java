@@ -27,6 +27,11 @@ final class KeyFacts implements Serializable {
   private @Nullable TypeInFile tensorType;
   private boolean allTensors = true;
 
+  /** For flat values: whether the innermost lengths always count them, or vectors of them. */
+  private boolean lengthsCountValues = true;
+
+  private boolean lengthsCountVectors = true;
+
   KeyFacts(String file) {
     this.file = file;
   }
@@ -67,6 +72,16 @@ final class KeyFacts implements Serializable {
     }
   }
 
+  /** Compares the number of flat values with the sum of their innermost row lengths. */
+  void seeRowLengths(long sum, int values) {
+    lengthsCountValues &= sum == values;
+    lengthsCountVectors &= sum == values || (sum > 0 && values > 0 && values % sum == 0);
+  }
+
+  boolean holdsVectors() {
+    return lengthsCountVectors && !lengthsCountValues;
+  }
+
   /** Looks inside a feature that the options call a tensor. */
   void seeTensor(String key, Feature feature, String inFile, long maxTensorBytes) {
     allTensors &= feature.kind() == Kind.BYTES && feature.count() == 1;
@@ -96,6 +111,8 @@ final class KeyFacts implements Serializable {
     single &= later.single;
     utf8 &= later.utf8;
     allTensors &= later.allTensors;
+    lengthsCountValues &= later.lengthsCountValues;
+    lengthsCountVectors &= later.lengthsCountVectors;
     if (later.tensorType != null) {
       mergeTensorType(key, later.tensorType);
     }

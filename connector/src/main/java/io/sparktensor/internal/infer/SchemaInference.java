@@ -4,6 +4,7 @@ import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.io.HadoopFile;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.tensor.TensorException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -14,9 +15,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.BlockMissingException;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.types.DataTypes;
@@ -69,7 +73,11 @@ public final class SchemaInference {
     Survey all = new Survey();
     if (!files.isEmpty()) {
       SurveyTask task = new SurveyTask(settings, new SerializableConfiguration(hadoop));
-      spark.parallelize(files, tasks).mapPartitions(task).collect().forEach(all::merge);
+      spark
+          .parallelize(files, tasks)
+          .mapPartitions(task)
+          .collect()
+          .forEach(bytes -> all.merge(Survey.fromBytes(bytes)));
     }
     return all;
   }
@@ -77,11 +85,11 @@ public final class SchemaInference {
   private record Candidate(URI uri, long length) implements Serializable {}
 
   private record SurveyTask(ReadSettings settings, SerializableConfiguration hadoop)
-      implements FlatMapFunction<Iterator<Candidate>, Survey> {
+      implements FlatMapFunction<Iterator<Candidate>, byte[]> {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaInference.class);
 
     @Override
-    public Iterator<Survey> call(Iterator<Candidate> files) throws IOException {
+    public Iterator<byte[]> call(Iterator<Candidate> files) {
       Survey survey = new Survey();
       try {
         while (files.hasNext() && (settings.options().mergeSchema() || !survey.hasRecords())) {
@@ -90,25 +98,33 @@ public final class SchemaInference {
       } catch (TensorException e) {
         survey.fail(e); // Another attempt would fail alike; the driver throws it, unwrapped.
       }
-      return List.of(survey).iterator();
+      return List.of(SerializationUtils.serialize(survey)).iterator();
     }
 
-    private void look(Candidate candidate, Survey survey) throws IOException {
+    private void look(Candidate candidate, Survey survey) {
       try (HadoopFile file =
           new HadoopFile(
               new Path(candidate.uri()), candidate.length(), hadoop.value(), settings.options())) {
         FileSurvey.run(file.records(), settings, survey);
       } catch (IOException | UncheckedIOException | TensorException e) {
-        if (!(e instanceof FileNotFoundException
-            ? settings.ignoreMissingFiles()
-            : settings.ignoreCorruptFiles())) {
-          throw e;
+        Exception cause = HadoopFile.unwrapped(e);
+        if (!mayIgnore(cause)) {
+          throw SparkCompat.<RuntimeException>rethrow(cause);
         }
         LOG.warn(
             "Skipped the rest of {} while inferring the schema: {}",
             candidate.uri(),
             e.getMessage());
       }
+    }
+
+    /** As in Spark's scan, a file that cannot be reached is not a corrupt one. */
+    private boolean mayIgnore(Exception e) {
+      if (e instanceof FileNotFoundException) {
+        return settings.ignoreMissingFiles();
+      }
+      return settings.ignoreCorruptFiles()
+          && !(e instanceof AccessControlException || e instanceof BlockMissingException);
     }
   }
 }

@@ -71,9 +71,11 @@ final class SchemaMerge {
     return (StructType) merged.type();
   }
 
-  /** Records that are all empty are valid; keys that all lack a kind point to another message. */
+  /**
+   * Records that are all empty are valid; content with no kind anywhere points to another message.
+   */
   private static boolean hasAnyKind(Survey survey) {
-    return survey.features.isEmpty()
+    return (survey.features.isEmpty() && !survey.hasOtherContent)
         || !survey.featureLists.isEmpty()
         || survey.features.values().stream().anyMatch(KeyFacts::hasKind);
   }

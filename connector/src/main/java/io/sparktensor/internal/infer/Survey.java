@@ -1,6 +1,9 @@
 package io.sparktensor.internal.infer;
 
 import io.sparktensor.tensor.TensorException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,8 +28,23 @@ final class Survey implements Serializable {
   /** The first file that has a record, but no embedded layout. */
   @Nullable String foreignFile;
 
+  /** Whether a record had content, but no feature. */
+  boolean hasOtherContent;
+
   private long keyChars;
   private @Nullable TensorException failure;
+
+  /**
+   * A survey comes back from its task as bytes. After {@code ADD JAR}, Spark would deserialize it
+   * with another class loader than the one that loaded this class.
+   */
+  static Survey fromBytes(byte[] bytes) {
+    try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
+      return (Survey) in.readObject();
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException("A task's survey cannot be read", e);
+    }
+  }
 
   boolean hasRecords() {
     return foreignFile != null || !layouts.isEmpty();
@@ -55,6 +73,7 @@ final class Survey implements Serializable {
     later.layouts.forEach(layouts::putIfAbsent);
     later.features.forEach((key, seen) -> facts(false, key, seen.file()).merge(key, seen));
     later.featureLists.forEach((key, seen) -> facts(true, key, seen.file()).merge(key, seen));
+    hasOtherContent |= later.hasOtherContent;
     foreignFile = foreignFile != null ? foreignFile : later.foreignFile;
   }
 }

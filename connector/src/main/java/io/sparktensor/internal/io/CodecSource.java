@@ -1,18 +1,29 @@
 package io.sparktensor.internal.io;
 
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.snappy.SnappyDecompressor;
 import io.sparktensor.internal.tfrecord.ByteSource;
 import io.sparktensor.internal.tfrecord.DamagedStreamException;
+import io.sparktensor.tensor.TensorException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.Lz4Codec;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.jspecify.annotations.Nullable;
 
-/** A file as a Hadoop codec decodes it. Whatever the codec itself throws means damage. */
+/** A file as a Hadoop codec decodes it. Whatever the codec throws is blamed on the file. */
 final class CodecSource implements ByteSource {
   private final CompressionCodec codec;
   private final ByteSource file;
+  private final InputStream stored = new BufferedInputStream(new Borrowed());
+
+  /** At the end of a block, Hadoop's BZip2 stream mistakes an offset other than 0 for a length. */
+  private final byte[] scratch = new byte[64 << 10];
+
   private @Nullable InputStream decoded;
   private @Nullable DamagedStreamException damage;
 
@@ -28,17 +39,47 @@ final class CodecSource implements ByteSource {
     }
     try {
       if (decoded == null) {
-        decoded = codec.createInputStream(new BufferedInputStream(new Borrowed()));
+        decoded = open();
       }
-      return decoded.read(into, at, length);
-    } catch (UncheckedIOException storageFailure) {
-      throw storageFailure;
+      int count = decoded.read(scratch, 0, Math.min(length, scratch.length));
+      System.arraycopy(scratch, 0, into, at, Math.max(0, count));
+      return count;
+    } catch (UncheckedIOException | TensorException notTheContent) {
+      throw notTheContent;
     } catch (IOException | RuntimeException e) {
       damage =
           new DamagedStreamException(
-              codec.getClass().getSimpleName() + " cannot decode it (" + e + ")");
+              name() + ", which its suffix names, cannot decode it (" + e + ")",
+              "If it was written in another format, decompress it first. If it was not, restore it.");
       throw damage;
     }
+  }
+
+  /** The {@code lz4} command and PyArrow write LZ4's frame format, under the suffix of Hadoop's. */
+  private InputStream open() throws IOException {
+    if (codec instanceof SnappyCodec) {
+      return new BlockStream(stored, new SnappyDecompressor());
+    } else if (codec instanceof Lz4Codec) {
+      stored.mark(Integer.BYTES);
+      byte[] magic = stored.readNBytes(Integer.BYTES);
+      stored.reset();
+      return FramedLZ4CompressorInputStream.matches(magic, magic.length)
+          ? new FramedLZ4CompressorInputStream(stored, true)
+          : new BlockStream(stored, new Lz4Decompressor());
+    }
+    try {
+      codec.getDecompressorType();
+    } catch (RuntimeException | LinkageError e) {
+      throw new TensorException(
+          "Its suffix names %s, which does not work here (%s). Install what that needs, or decompress the file first."
+              .formatted(name(), e),
+          e);
+    }
+    return codec.createInputStream(stored);
+  }
+
+  private String name() {
+    return codec.getClass().getSimpleName();
   }
 
   @Override

@@ -8,29 +8,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the layout from a file's first record. */
 public final class FirstRecord implements RecordScan.Consumer {
-  private @Nullable String layoutJson;
+  private @Nullable EmbeddedSchema schema;
 
   private FirstRecord() {}
 
-  /** The layout that a file embeds, as JSON; null if it has none, or no record. */
-  public static @Nullable String layoutOf(RecordFile file, ReadMode mode) {
+  /** The schema that a file embeds; null if it has none, or no record. */
+  public static @Nullable EmbeddedSchema schemaOf(RecordFile file, ReadMode mode) {
     FirstRecord first = new FirstRecord();
-    try (RecordScan scan = new RecordScan(file.name(), file.read(0, 1), mode, first)) {
+    try (RecordScan scan = new RecordScan(file.name(), file.readAll(), mode, first)) {
       scan.step();
     }
-    return first.layoutJson;
+    return first.schema;
   }
 
   @Override
   public void record(byte[] bytes, int start, int end) {
     Envelope envelope = new Envelope();
     envelope.open(bytes, start, end);
-    EmbeddedSchema embedded = envelope.embeddedSchema();
-    layoutJson = embedded == null ? null : embedded.layout();
+    schema = envelope.embeddedSchema();
   }
 
   @Override
   public void salvaged(@Nullable String json) {
-    layoutJson = json;
+    schema = json == null ? null : new EmbeddedSchema(json, 0);
   }
 }

@@ -46,9 +46,19 @@ public final class HadoopFile implements SeekableFile {
     }
     this.length = length > 0 ? length : files.getFileStatus(path).getLen();
     this.in = files.open(path);
-    // After one seek backwards, as at the end of a split, S3A makes requests of this size only.
-    if (in.hasCapability(StreamCapabilities.READAHEAD)) {
-      in.setReadahead(READ_AHEAD);
+  }
+
+  /**
+   * Says that much will be read. After one seek backwards, as at the end of a split, S3A makes
+   * requests of this size only; but it also fetches this much that is left when a file is closed.
+   */
+  public void readAhead() {
+    try {
+      if (in.hasCapability(StreamCapabilities.READAHEAD)) {
+        in.setReadahead(READ_AHEAD);
+      }
+    } catch (IOException e) {
+      throw failure(e);
     }
   }
 
@@ -104,6 +114,13 @@ public final class HadoopFile implements SeekableFile {
     } catch (IOException e) {
       throw failure(e);
     }
+  }
+
+  /** The storage's own exception, by whose class Spark decides what may be ignored. */
+  public static Exception unwrapped(Exception failure) {
+    return failure instanceof UncheckedIOException storage
+        ? Objects.requireNonNull(storage.getCause())
+        : failure;
   }
 
   private UncheckedIOException failure(IOException cause) {

@@ -5,9 +5,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sparktensor.internal.example.Kind;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -60,7 +63,28 @@ final class LayoutJson {
         leaves.set(leaf.key(), node);
       }
     }
+    ArrayNode features = root.putArray("features");
+    for (Leaf leaf : layout.leaves()) {
+      if (leaf.path().scalar() != Scalar.VOID) {
+        writeFeature(leaf, features.addObject());
+      }
+    }
     return root.toString();
+  }
+
+  /** What follows from the rest, for readers in other languages. */
+  private static void writeFeature(Leaf leaf, ObjectNode node) {
+    Kind kind = leaf.form().isTensor() ? Kind.BYTES : leaf.path().scalar().kind();
+    node.put("key", leaf.key())
+        .put("kind", kind.name().toLowerCase(Locale.ROOT))
+        .put("form", leaf.form().name().toLowerCase(Locale.ROOT))
+        .put("dtype", leaf.storedDType().toString());
+    List<Integer> shape = leaf.shape();
+    (shape != null ? shape : Collections.nCopies(leaf.depth(), -1))
+        .forEach(node.putArray("shape")::add);
+    if (leaf.form() == Form.RAGGED_TENSOR) {
+      node.put("raggedRank", leaf.raggedRank());
+    }
   }
 
   private static ObjectNode writeLeaf(Leaf leaf) {

@@ -55,6 +55,18 @@ public record Leaf(LeafPath path, LeafOptions options, RecordType recordType)
         : Objects.requireNonNull(SparkTypes.defaultDType(path.element()));
   }
 
+  /** The dtype of the values in a record: the tensor's, or that of the feature's list. */
+  public DType storedDType() {
+    if (form().isTensor()) {
+      return dtype();
+    }
+    return switch (path.scalar().kind()) {
+      case INT64 -> DType.INT64;
+      case FLOAT -> DType.FLOAT32;
+      default -> DType.STRING;
+    };
+  }
+
   /** The ragged rank of a {@link Form#RAGGED_TENSOR}. */
   public int raggedRank() {
     return options.raggedRank() != null ? options.raggedRank() : maxRaggedRank();

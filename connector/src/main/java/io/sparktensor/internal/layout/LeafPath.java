@@ -2,6 +2,7 @@ package io.sparktensor.internal.layout;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +30,26 @@ public record LeafPath(List<String> names, List<Step> steps, DataType element)
     return Scalar.of(element);
   }
 
-  /** Whether this is the key itself or lies beneath it. */
-  public boolean isUnder(LeafPath other) {
-    int length = other.steps.size();
-    return length <= steps.size() && steps.subList(0, length).equals(other.steps);
+  /** The names of each struct or map that it lies beneath, outermost first. */
+  public List<List<String>> parents() {
+    return IntStream.range(1, names.size()).mapToObj(length -> names.subList(0, length)).toList();
+  }
+
+  /** The index of the step that leads to one of the names. */
+  public int stepOf(int name) {
+    return IntStream.range(0, steps.size())
+        .filter(step -> steps.get(step).into().isNamed())
+        .skip(name)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** How many levels of arrays are around one of the names. A map is around its key and value. */
+  public int depthAround(int name) {
+    int step = stepOf(name);
+    Step.Into into = steps.get(step).into();
+    int end = into == Step.Into.MAP_KEYS || into == Step.Into.MAP_VALUES ? step + 1 : step;
+    return steps.subList(0, end).stream().mapToInt(passed -> passed.into().levels()).sum();
   }
 
   boolean isInVector() {

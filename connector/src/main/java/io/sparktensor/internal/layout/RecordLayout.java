@@ -5,9 +5,11 @@ import io.sparktensor.internal.example.EmbeddedSchema;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -88,6 +90,16 @@ public final class RecordLayout implements Serializable {
 
   public @Nullable Leaf leaf(String key) {
     return leaves.get(key);
+  }
+
+  /** Every key that a record of this layout can have. */
+  public Set<String> keys() {
+    Set<String> keys = new HashSet<>();
+    leaves.values().forEach(leaf -> keys.addAll(leaf.keys()));
+    structs()
+        .forEach(
+            struct -> keys.addAll(List.of(Keys.present(struct.key()), Keys.valid(struct.key()))));
+    return keys;
   }
 
   /** The structs that may be null, outermost first. */

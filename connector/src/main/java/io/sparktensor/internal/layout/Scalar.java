@@ -91,6 +91,11 @@ public enum Scalar {
     return isIntegral() || this == FLOAT || this == DOUBLE;
   }
 
+  /** The largest value of an integral kind. */
+  public long max() {
+    return max;
+  }
+
   /** Whether it is integral, and this value fits. */
   public boolean holds(long value) {
     return value >= min && value <= max;

@@ -29,6 +29,11 @@ public record Step(Into into, int ordinal, int width) implements Serializable {
       this.levels = levels;
     }
 
+    /** Whether it adds a name to the key. */
+    boolean isNamed() {
+      return this != ELEMENTS && this != DENSE_VECTOR && this != DENSE_MATRIX;
+    }
+
     public int levels() {
       return levels;
     }

@@ -8,6 +8,7 @@ import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.Scalar;
 import io.sparktensor.tensor.DType;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,9 @@ final class ParsePlan {
   /** By name, a column's expression or a map of its fields. */
   final Map<String, Object> columns = new LinkedHashMap<>();
 
+  /** The keys of the leaves that may be null: they have a default, or are an empty row then. */
+  final List<String> optional = new ArrayList<>();
+
   ParsePlan(RecordLayout layout, Map<String, String> options) {
     List<ParsedColumn> parsed =
         layout.leaves().stream()
@@ -46,6 +50,9 @@ final class ParsePlan {
             case BATCH -> fromBatch(column, defaults.of(column));
             case BYTE_ARRAY -> "serialized";
           };
+      if (column.isRagged() || defaults.of(column) != null) {
+        optional.add(column.leaf().key());
+      }
       addColumn(column.leaf().path().names(), expression);
     }
   }

@@ -18,16 +18,9 @@ record ParsedColumn(Leaf leaf) {
   }
 
   DType dtype() {
-    if (isSerializedTensor()) {
-      return Objects.requireNonNull(leaf.options().dtype());
-    } else if (leaf.form().isTensor()) {
-      return leaf.dtype();
-    }
-    return switch (leaf.path().scalar().kind()) {
-      case INT64 -> DType.INT64;
-      case FLOAT -> DType.FLOAT32;
-      default -> DType.STRING;
-    };
+    return isSerializedTensor()
+        ? Objects.requireNonNull(leaf.options().dtype())
+        : leaf.storedDType();
   }
 
   /** Whether each tensor is sure to be raw elements, of a dtype that {@code decode_raw} takes. */

@@ -62,9 +62,9 @@ final class ParserErrors {
             .formatted(file.getPath()));
   }
 
-  static TensorException filesDiffer(URI one, URI other, String what) {
+  static TensorException filesDiffer(URI one, URI other) {
     return new TensorException(
-        "%s and %s differ in their %s, so one parser cannot read both. Name one of them, or write them again together."
-            .formatted(one.getPath(), other.getPath(), what));
+        "%s and %s differ in their columns or encodings, so one parser cannot read both. Name one of them, or write them again together."
+            .formatted(one.getPath(), other.getPath()));
   }
 }

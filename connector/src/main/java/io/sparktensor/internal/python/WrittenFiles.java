@@ -1,5 +1,6 @@
 package io.sparktensor.internal.python;
 
+import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.io.FirstRecord;
 import io.sparktensor.internal.io.HadoopFile;
 import io.sparktensor.internal.layout.Keys;
@@ -40,9 +41,7 @@ public record WrittenFiles(RecordLayout layout, Compression compression) {
       if (first == null) {
         first = found;
       } else if (found != null && !found.layoutJson.equals(first.layoutJson)) {
-        throw ParserErrors.filesDiffer(first.file, file, "columns or encodings");
-      } else if (found != null && found.compression != first.compression) {
-        throw ParserErrors.filesDiffer(first.file, file, "compression");
+        throw ParserErrors.filesDiffer(first.file, file);
       }
     }
     if (first == null) {
@@ -67,11 +66,13 @@ public record WrittenFiles(RecordLayout layout, Compression compression) {
         }
       }
       boolean raw = options.recordType() == RecordType.BYTE_ARRAY;
-      String json = raw ? "" : FirstRecord.layoutOf(records, ReadMode.FAILFAST);
-      if (json == null) {
+      EmbeddedSchema head =
+          raw ? new EmbeddedSchema("", 0) : FirstRecord.schemaOf(records, ReadMode.FAILFAST);
+      if (head == null) {
         throw ParserErrors.noEmbeddedSchema(uri);
       }
-      return new Found(uri, json, records.compression());
+      return new Found(
+          uri, raw ? "" : RecordLayout.fromJson(head.layout()).toJson(), records.compression());
     }
   }
 }

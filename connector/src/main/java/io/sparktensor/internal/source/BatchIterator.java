@@ -2,16 +2,20 @@ package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.RecordDecoder;
+import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.io.FirstRecord;
 import io.sparktensor.internal.io.HadoopFile;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.tfrecord.Compression;
 import io.sparktensor.internal.tfrecord.RecordFile;
 import io.sparktensor.internal.tfrecord.RecordReader;
 import io.sparktensor.tensor.TensorException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -41,7 +45,7 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
   /**
    * Held back until the rows before it are delivered, for {@code ignoreCorruptFiles} keeps those.
    */
-  private @Nullable TensorException failure;
+  private @Nullable Exception failure;
 
   private record Open(
       HadoopFile file, RecordScan scan, RecordDecoder decoder, ColumnarBatch batch, int maxRows) {}
@@ -53,14 +57,8 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
     HadoopFile file = new HadoopFile(part.toPath(), part.fileSize(), hadoop, options);
     RecordDecoder decoder = new RecordDecoder(request);
     try {
-      RecordFile records = file.records();
-      if (part.start() > 0
-          && records.isSplittable()
-          && options.recordType() != RecordType.BYTE_ARRAY) {
-        useLayout(decoder, FirstRecord.layoutOf(records, options.mode()), file.name());
-      }
       ColumnarBatch batch = batchOf(decoder, partitionSchema, part.partitionValues());
-      RecordReader reader = records.read(part.start(), part.start() + part.length());
+      RecordReader reader = readerOf(part, file, decoder, options);
       RecordScan scan = new RecordScan(file.name(), reader, options.mode(), new Into(decoder));
       open = new Open(file, scan, decoder, batch, options.batchSize());
     } finally {
@@ -69,6 +67,29 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
         file.close();
       }
     }
+  }
+
+  private static RecordReader readerOf(
+      PartitionedFile part, HadoopFile file, RecordDecoder decoder, TfRecordOptions options) {
+    RecordFile records = file.records();
+    long start = part.start();
+    long end = start + part.length();
+    if ((start > 0 || end < file.length())
+        && records.isSplittable()
+        && options.recordType() != RecordType.BYTE_ARRAY) {
+      EmbeddedSchema head = FirstRecord.schemaOf(records, options.mode());
+      useLayout(decoder, head == null ? null : head.layout(), file.name());
+      // In a compressed file that was joined to another, no task starts beyond the first part.
+      if (head != null && records.compression() == Compression.NONE) {
+        if (head.promisesIndex() && !records.hasIndex()) {
+          end = start == 0 ? file.length() : start;
+        } else if (end < file.length()) {
+          decoder.shareLayout();
+        }
+      }
+    }
+    file.readAhead();
+    return records.read(start, end);
   }
 
   private static void useLayout(RecordDecoder decoder, @Nullable String json, String file) {
@@ -99,7 +120,7 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
     if (!ready) {
       close();
       if (failure != null) {
-        throw failure;
+        throw SparkCompat.<RuntimeException>rethrow(failure);
       }
     }
     return ready;
@@ -115,8 +136,8 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
           && (decoder.rows() == 0 || decoder.byteSize() < BATCH_BYTES)) {
         more = from.scan().step();
       }
-    } catch (TensorException e) {
-      failure = e;
+    } catch (TensorException | UncheckedIOException e) {
+      failure = HadoopFile.unwrapped(e);
     }
     from.batch().setNumRows(decoder.rows());
     return decoder.rows() > 0;

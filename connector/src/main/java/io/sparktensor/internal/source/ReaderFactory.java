@@ -1,9 +1,11 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.decode.ReadRequest;
+import io.sparktensor.internal.io.HadoopFile;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -41,9 +43,8 @@ final class ReaderFactory extends AbstractFunction1<PartitionedFile, Iterator<In
     BatchIterator read;
     try {
       read = new BatchIterator(part, hadoop.value().value(), request, partitionSchema);
-    } catch (IOException e) {
-      // Spark knows a missing file by this exception's class.
-      throw SparkCompat.<RuntimeException>rethrow(e);
+    } catch (IOException | UncheckedIOException e) {
+      throw SparkCompat.<RuntimeException>rethrow(HadoopFile.unwrapped(e));
     }
     // The scan closes its iterator when the task ends, after any thread that is reading from it has
     // stopped. With these settings it may wrap the iterator in one that does not pass that on.

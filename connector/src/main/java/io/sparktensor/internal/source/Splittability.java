@@ -14,16 +14,16 @@ import org.apache.hadoop.fs.Path;
  * wrong yes is harmless: the first task then reads the whole file, and the others nothing.
  */
 final class Splittability {
-  private static final Pattern LIKELY_OURS = Pattern.compile("part-.*c\\d{3,}\\.tfrecord\\.gz");
-  private static final Pattern ONE_STREAM =
-      Pattern.compile(".*\\.(deflate|zlib|zz|bz2|snappy|lz4|zst)");
-  private static final Pattern GZIP = Pattern.compile(".*\\.(gz|gzip)");
+  private static final Pattern LIKELY_OURS =
+      Pattern.compile("part-.*c\\d{3,}\\.tfrecord\\.(gz|deflate)");
+  private static final Pattern ONE_STREAM = Pattern.compile(".*\\.(bz2|snappy|lz4|zst)");
+  private static final Pattern DEFLATED = Pattern.compile(".*\\.(gz|gzip|deflate|zlib|zz)");
 
   private Splittability() {}
 
   static boolean of(Path path, TfRecordOptions options, Supplier<Configuration> hadoop) {
     String name = path.getName();
-    if (!GZIP.matcher(name).matches() || LIKELY_OURS.matcher(name).matches()) {
+    if (!DEFLATED.matcher(name).matches() || LIKELY_OURS.matcher(name).matches()) {
       return !ONE_STREAM.matcher(name).matches();
     }
     try (HadoopFile file = new HadoopFile(path, 0, hadoop.get(), options)) {

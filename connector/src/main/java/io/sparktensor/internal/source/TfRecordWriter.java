@@ -2,7 +2,7 @@ package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.encode.RecordEncoder;
 import io.sparktensor.internal.spark.SparkCompat;
-import io.sparktensor.internal.tfrecord.RecordSink;
+import io.sparktensor.internal.tfrecord.RecordWriter;
 import java.io.IOException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
@@ -17,7 +17,10 @@ final class TfRecordWriter extends OutputWriter {
 
   private final String path;
   private final RecordEncoder encoder;
-  private final RecordSink sink;
+  private final RecordWriter file;
+
+  /** The limit of the record that takes the index; 0 for a file that has none. */
+  private final int maxIndexedBytes;
 
   /** Set while a row is being written, so it stays set if that throws. */
   private boolean failed;
@@ -30,11 +33,12 @@ final class TfRecordWriter extends OutputWriter {
   private int from;
   private int to;
 
-  /** Takes over the encoder and the sink. */
-  TfRecordWriter(String path, RecordEncoder encoder, RecordSink sink) {
+  /** Takes over the encoder and the file. */
+  TfRecordWriter(String path, RecordEncoder encoder, RecordWriter file, int maxIndexedBytes) {
     this.path = path;
     this.encoder = encoder;
-    this.sink = sink;
+    this.file = file;
+    this.maxIndexedBytes = maxIndexedBytes;
   }
 
   @Override
@@ -49,8 +53,8 @@ final class TfRecordWriter extends OutputWriter {
       if (row instanceof ScannedRow scanned) {
         postpone(scanned);
       } else {
-        encoder.add(row);
         flushIfFull();
+        encoder.add(row);
       }
     } catch (IOException e) {
       throw SparkCompat.<RuntimeException>rethrow(e);
@@ -74,22 +78,16 @@ final class TfRecordWriter extends OutputWriter {
 
   private void stageWaiting() throws IOException {
     while (waiting != null && from < to) {
-      from += encoder.add(waiting, from, to);
       flushIfFull();
+      from += encoder.add(waiting, from, to);
     }
     waiting = null;
   }
 
+  /** Full batches wait for the next row, since the last record is written with the index. */
   private void flushIfFull() throws IOException {
     if (encoder.isFull()) {
-      flush();
-    }
-  }
-
-  private void flush() throws IOException {
-    int length = encoder.encode();
-    if (length > 0) {
-      sink.write(encoder.buffer(), length);
+      file.write(encoder.encode());
     }
   }
 
@@ -100,11 +98,10 @@ final class TfRecordWriter extends OutputWriter {
     }
     closed = true;
     try (encoder;
-        sink) {
+        file) {
       if (!failed) {
         stageWaiting();
-        flush();
-        sink.finish();
+        file.finishWithIndex(encoder.encode(), maxIndexedBytes);
       }
     } catch (IOException e) {
       if (!failed) {

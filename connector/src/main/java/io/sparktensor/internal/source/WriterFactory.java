@@ -4,11 +4,12 @@ import io.sparktensor.internal.encode.RecordEncoder;
 import io.sparktensor.internal.layout.LayoutErrors;
 import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.RecordLayout;
+import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.spark.TensorSettings;
 import io.sparktensor.internal.tfrecord.Compression;
-import io.sparktensor.internal.tfrecord.RecordSink;
+import io.sparktensor.internal.tfrecord.RecordWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -80,21 +81,24 @@ final class WriterFactory extends OutputWriterFactory {
     RecordEncoder encoder =
         new RecordEncoder(layout, options, options.embedSchema(), maxTensorBytes);
     try {
-      return new TfRecordWriter(path, encoder, open(new Path(path), context.getConfiguration()));
+      boolean indexed =
+          options.embedSchema()
+              && layout.recordType() != RecordType.BYTE_ARRAY
+              && options.compression() != Compression.OTHER;
+      RecordWriter file = open(new Path(path), context.getConfiguration());
+      return new TfRecordWriter(path, encoder, file, indexed ? options.maxRecordBytes() : 0);
     } catch (IOException | RuntimeException e) {
       encoder.close();
       throw SparkCompat.<RuntimeException>rethrow(e);
     }
   }
 
-  private RecordSink open(Path path, Configuration hadoop) throws IOException {
+  private RecordWriter open(Path path, Configuration hadoop) throws IOException {
     OutputStream out = path.getFileSystem(hadoop).create(path, false);
-    return switch (options.compression()) {
-      case NONE -> RecordSink.plain(out);
-      case GZIP -> RecordSink.gzip(out, options.compressionLevel());
-      case ZLIB -> RecordSink.zlib(out, options.compressionLevel());
-      case OTHER -> RecordSink.plain(codec(hadoop).createOutputStream(out));
-    };
+    if (options.compression() == Compression.OTHER) {
+      out = codec(hadoop).createOutputStream(out);
+    }
+    return new RecordWriter(out, options.compression(), options.compressionLevel());
   }
 
   private CompressionCodec codec(Configuration hadoop) {

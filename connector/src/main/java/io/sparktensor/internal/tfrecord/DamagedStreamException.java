@@ -6,7 +6,22 @@ import io.sparktensor.tensor.TensorException;
 public final class DamagedStreamException extends TensorException {
   private static final long serialVersionUID = 1L;
 
-  public DamagedStreamException(String problem) {
+  private final String wayOut;
+
+  DamagedStreamException(String problem) {
+    this(problem, FramingErrors.RESTORE);
+  }
+
+  public DamagedStreamException(String problem, String wayOut) {
     super(problem);
+    this.wayOut = wayOut;
+  }
+
+  static DamagedStreamException cutShort() {
+    return new DamagedStreamException("the compressed stream is cut short");
+  }
+
+  String wayOut() {
+    return wayOut;
   }
 }

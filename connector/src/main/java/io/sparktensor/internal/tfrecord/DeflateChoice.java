@@ -4,14 +4,14 @@ import java.util.zip.Deflater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses how to deflate gzip members, from a sample of every few. Searching for matches is most of
- * the cost of gzip, and gains nothing on floats or on bytes that are already compressed.
+ * Chooses how to deflate blocks, from a sample of every few. Searching for matches is most of the
+ * cost of gzip, and gains nothing on floats or on bytes that are already compressed.
  */
 final class DeflateChoice implements AutoCloseable {
   private static final int MIN_SLICES = 2;
   private static final int MAX_SLICES = 4;
   private static final int SLICE_BYTES = 8 << 10;
-  private static final int MEMBERS_PER_SAMPLE = 4;
+  private static final int BLOCKS_PER_SAMPLE = 4;
   private static final int SEARCH_LEVEL = 4;
 
   /** A faster method wins if its result is at most this much larger. */
@@ -24,7 +24,7 @@ final class DeflateChoice implements AutoCloseable {
   private final byte[] sample = new byte[MAX_SLICES * SLICE_BYTES];
   private final byte[] discarded = new byte[SLICE_BYTES];
   private Deflater chosen;
-  private int membersLeft;
+  private int blocksLeft;
 
   DeflateChoice(@Nullable Integer fixedLevel) {
     this.fixedLevel = fixedLevel;
@@ -33,14 +33,14 @@ final class DeflateChoice implements AutoCloseable {
     huffmanOnly.setStrategy(Deflater.HUFFMAN_ONLY);
   }
 
-  /** A reset deflater for a member that begins with these bytes. */
+  /** A reset deflater for a block that begins with these bytes. */
   Deflater deflaterFor(byte[] bytes, int length) {
     if (fixedLevel != null || length < MIN_SLICES * SLICE_BYTES) {
       chosen = searching;
-      membersLeft = 0;
-    } else if (membersLeft-- == 0) {
+      blocksLeft = 0;
+    } else if (blocksLeft-- == 0) {
       chosen = pick(bytes, length);
-      membersLeft = MEMBERS_PER_SAMPLE - 1;
+      blocksLeft = BLOCKS_PER_SAMPLE - 1;
     }
     chosen.reset();
     return chosen;

@@ -4,7 +4,7 @@ import java.util.Locale;
 
 /** The messages for one file whose framing is at fault. */
 final class FramingErrors {
-  private static final String RESTORE =
+  static final String RESTORE =
       "Restore the file, or set mode=DROPMALFORMED to skip what is damaged.";
 
   private final String file;
@@ -38,7 +38,7 @@ final class FramingErrors {
   }
 
   DamagedFileException damagedStream(long offset, DamagedStreamException cause) {
-    return at(offset, String.valueOf(cause.getMessage()), RESTORE);
+    return at(offset, String.valueOf(cause.getMessage()), cause.wayOut());
   }
 
   DamagedFileException unclearBoundary(long offset) {

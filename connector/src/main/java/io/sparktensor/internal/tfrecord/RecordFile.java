@@ -1,6 +1,8 @@
 package io.sparktensor.internal.tfrecord;
 
 import java.util.Objects;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /** A TFRecord file: tells its compression from its content, and opens readers over parts of it. */
@@ -27,17 +29,42 @@ public final class RecordFile {
     head.fill(SNIFFED_BYTES);
     if (head.available() >= Framing.HEADER && new Framing().headerHolds(head.bytes(), 0)) {
       compression = Compression.NONE;
-    } else if (GzipSource.startsAt(head)) {
+    } else if (Wrapper.GZIP.startsAt(head)) {
       compression = Compression.GZIP;
-    } else if (ZlibSource.startsAt(head)) {
+    } else if (Wrapper.ZLIB.startsAt(head)
+        && (startsWithBlock(head, Wrapper.ZLIB) || inflates(head))) {
       compression = Compression.ZLIB;
     } else {
       try (ByteSource other = file.length() == 0 ? null : file.decompressBySuffix()) {
         compression = other == null ? Compression.NONE : Compression.OTHER;
       }
     }
-    splittable = compression == Compression.NONE || GzipMark.at(head) != null;
+    splittable =
+        switch (compression) {
+          case NONE -> true;
+          case GZIP, ZLIB ->
+              startsWithBlock(head, Wrapper.of(compression)) || MemberMark.inPlace(head) != null;
+          case OTHER -> false;
+        };
     unread = head;
+  }
+
+  private static boolean startsWithBlock(Window head, Wrapper wrapper) {
+    return BlockMark.at(head, wrapper.header().length) != null;
+  }
+
+  /** Two bytes of magic are too few to tell zlib from a damaged record header. */
+  private static boolean inflates(Window head) {
+    Inflater trial = new Inflater();
+    try {
+      trial.setInput(head.bytes(), head.start(), head.available());
+      trial.inflate(new byte[Framing.HEADER]);
+      return true;
+    } catch (DataFormatException e) {
+      return false;
+    } finally {
+      trial.end();
+    }
   }
 
   public String name() {
@@ -48,9 +75,19 @@ public final class RecordFile {
     return compression;
   }
 
-  /** Whether several tasks can share the file: it is uncompressed, or gzip written by us. */
+  /** Whether several tasks can share the file: it is uncompressed, or compressed by us. */
   public boolean isSplittable() {
     return splittable;
+  }
+
+  /**
+   * Whether the file ends in its own index, and so has not been cut, joined or rewritten. No reader
+   * that was opened before may be used after this.
+   */
+  public boolean hasIndex() {
+    unread = null;
+    return compression != Compression.OTHER
+        && Index.ends(file, compression == Compression.NONE ? null : Wrapper.of(compression));
   }
 
   /** Opens a reader of every record. Only the reader opened last may be used. */
@@ -67,13 +104,12 @@ public final class RecordFile {
     boolean toTheEnd = !splittable || end >= file.length();
     FramingErrors errors = new FramingErrors(name(), start > 0 || !toTheEnd);
     long limit = toTheEnd ? Long.MAX_VALUE : end;
-    if (start > 0 && !splittable) {
-      return nothing(errors);
+    if (start > 0 && (!splittable || end <= start)) {
+      return reader((into, at, length) -> -1, 0, errors);
     }
     return switch (compression) {
       case NONE -> readPlain(start, limit, errors);
-      case GZIP -> readGzip(start, limit, errors);
-      case ZLIB -> reader(new ZlibSource(windowAt(0)), 0, errors);
+      case GZIP, ZLIB -> readDeflated(start, limit, errors);
       case OTHER -> reader(Objects.requireNonNull(file.decompressBySuffix()), 0, errors);
     };
   }
@@ -98,25 +134,14 @@ public final class RecordFile {
     }
   }
 
-  private RecordReader readGzip(long start, long end, FramingErrors errors) {
-    Window stored = windowAt(start);
-    long dataOffset = 0;
-    if (start > 0) {
-      GzipMark first = GzipMark.find(stored, end);
-      if (first == null) {
-        return nothing(errors);
-      }
-      dataOffset = first.dataOffset();
-    }
-    return reader(new GzipSource(file, stored, dataOffset, end), dataOffset, errors);
+  private RecordReader readDeflated(long start, long end, FramingErrors errors) {
+    InflatingSource source =
+        new InflatingSource(file, windowAt(start), Wrapper.of(compression), end);
+    return reader(source, start == 0 ? 0 : Math.max(0, source.startAtMark(end)), errors);
   }
 
   private RecordReader plainReaderAt(long offset, FramingErrors errors) {
     return new RecordReader(windowAt(offset), errors, maxRecordBytes, verifyChecksums);
-  }
-
-  private RecordReader nothing(FramingErrors errors) {
-    return reader((into, at, length) -> -1, 0, errors);
   }
 
   private RecordReader reader(ByteSource source, long offset, FramingErrors errors) {

@@ -3,39 +3,42 @@ package io.sparktensor.internal.tfrecord;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.zip.Deflater;
-import org.jspecify.annotations.Nullable;
 
-/** Where framed records go: a file, through its compression. */
-public interface RecordSink extends Closeable {
-  /** Writes the first {@code length} bytes, which are whole records. */
-  void write(byte[] records, int length) throws IOException;
+/** Stores a file's bytes as they are. A subclass compresses them. */
+class RecordSink implements Closeable {
+  private final OutputStream out;
+  private long stored;
 
-  /** Completes the file. Without this call a compressed file reads as cut short. */
-  default void finish() throws IOException {}
-
-  /** Writes records as they are. */
-  static RecordSink plain(OutputStream out) {
-    return new RecordSink() {
-      @Override
-      public void write(byte[] records, int length) throws IOException {
-        out.write(records, 0, length);
-      }
-
-      @Override
-      public void close() throws IOException {
-        out.close();
-      }
-    };
+  RecordSink(OutputStream out) {
+    this.out = out;
   }
 
-  /** Writes gzip that can be split. With no level, each member gets what suits its content. */
-  static RecordSink gzip(OutputStream out, @Nullable Integer level) {
-    return new GzipSink(out, level, GzipSink.MEMBER_BYTES);
+  /** Makes a place where reading can start, for these bytes, and returns its offset in the file. */
+  long startBlock(byte[] first, int length) throws IOException {
+    return stored;
   }
 
-  /** Writes one zlib stream. */
-  static RecordSink zlib(OutputStream out, @Nullable Integer level) {
-    return new ZlibSink(out, level == null ? Deflater.DEFAULT_COMPRESSION : level);
+  void write(byte[] bytes, int length) throws IOException {
+    store(bytes, 0, length);
+  }
+
+  /** Stores all that was written, and returns the offset in the file after it. */
+  long flush() throws IOException {
+    return stored;
+  }
+
+  /** Ends the file with bytes that can be read there without decompressing what comes before. */
+  void finish(byte[] tail) throws IOException {
+    store(tail, 0, tail.length);
+  }
+
+  final void store(byte[] bytes, int at, int length) throws IOException {
+    out.write(bytes, at, length);
+    stored += length;
+  }
+
+  @Override
+  public void close() throws IOException {
+    out.close();
   }
 }

@@ -65,6 +65,14 @@ final class Window {
     return end - start >= count || refill(count);
   }
 
+  /** Makes {@code count} bytes of a compressed stream available, or throws. */
+  Window need(int count) {
+    if (!fill(count)) {
+      throw DamagedStreamException.cutShort();
+    }
+    return this;
+  }
+
   private boolean refill(int count) {
     while (!exhausted && available() < count) {
       if (end == bytes.length) {

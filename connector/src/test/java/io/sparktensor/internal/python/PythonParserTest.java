@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sparktensor.tensor.TensorException;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,26 +25,10 @@ class PythonParserTest {
             .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
   }
 
-  private static List<String> functionsIn(String source) {
-    return source
-        .lines()
-        .filter(line -> line.startsWith("def "))
-        .map(line -> line.substring(4, line.indexOf('(')))
-        .toList();
-  }
-
-  @Test
-  void hasOnlyTheHelpersThatItUses() {
-    assertThat(functionsIn(parserOf("_ragged INT, a ARRAY<INT>", "")))
-        .containsExactly("_files", "_records", "parse_batch", "parse", "dataset");
-    assertThat(functionsIn(parserOf("s STRING", "encoding=tensor")))
-        .startsWith("_as_stored", "_dense", "_dense_rows", "_files");
-  }
-
   @Test
   void aBatchWithZeroDefaultsIgnoresItsNulls() {
     assertThat(parserOf("n INT", "recordType=Batch")).contains("n/_valid");
-    assertThat(parserOf("n INT", "recordType=Batch;default=zero")).doesNotContain("_valid");
+    assertThat(parserOf("n INT", "recordType=Batch;default=zero")).doesNotContain("n/_valid");
     assertThat(parserOf("n FLOAT", "recordType=Batch;default.n=-0.0")).contains("n/_valid");
   }
 

@@ -6,21 +6,43 @@ import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.example.EmbeddedSchema;
+import io.sparktensor.internal.layout.RecordLayout;
+import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.tfrecord.Frames;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.proto.Example;
 
 class EmbeddedSchemaTest extends SourceTestBase {
   @Test
   void onlyTheFirstRecordCarriesIt() throws IOException {
-    List<byte[]> records = payloads(write("SELECT id FROM range(2)"));
+    List<byte[]> records = payloads(write("SELECT id FROM range(3)"));
 
     assertThat(Example.parseFrom(records.get(0)).getUnknownFields().asMap())
         .containsOnlyKeys(21332);
     assertThat(records.get(1)).isEqualTo(example("id", longs(1)).toByteArray());
+    assertThat(Example.parseFrom(records.get(2)).getUnknownFields().asMap())
+        .containsOnlyKeys(21333);
+  }
+
+  @Test
+  void aLastRowOfNullsCarriesTheIndex() {
+    assertThat(json(read(write("SELECT CAST(NULL AS INT) AS n")))).containsExactly("{}");
+    assertThat(json(read(write("SELECT nullif(id, 1) AS n FROM range(2)"))))
+        .containsExactly("{'n':0}", "{}");
+  }
+
+  @Test
+  void itListsTheResolvedFeatures() {
+    TfRecordOptions options = TfRecordOptions.parse(options("encoding.r=ragged", "shape.s/x=2"));
+    StructType schema = StructType.fromDDL("r ARRAY<ARRAY<INT>>, s STRUCT<x: ARRAY<DOUBLE>>");
+    assertThat(RecordLayout.forWriting(schema, options).toJson().replace('"', '\''))
+        .endsWith(
+            "'features':[{'key':'r','kind':'bytes','form':'ragged_tensor','dtype':'int32','shape':[-1,-1],'raggedRank':1},"
+                + "{'key':'s/x','kind':'float','form':'list','dtype':'float32','shape':[2]}]}");
   }
 
   @Test

@@ -72,13 +72,13 @@ class ForeignFilesTest extends SourceTestBase {
             "BIGINT",
             "ARRAY<BIGINT>",
             "ARRAY<ARRAY<BIGINT>>",
-            "ARRAY<ARRAY<ARRAY<ARRAY<BIGINT>>>>")) {
+            "ARRAY<ARRAY<ARRAY<ARRAY<ARRAY<BIGINT>>>>>")) {
       assertRefused(() -> readAs("r " + type, folder).collect(), "`r`", "levels");
     }
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {-1, 1, 3, Long.MAX_VALUE})
+  @ValueSource(longs = {-1, 0, 3, Long.MAX_VALUE})
   void rowLengthsMustAddUp(long length) throws IOException {
     String folder =
         files(
@@ -91,6 +91,30 @@ class ForeignFilesTest extends SourceTestBase {
                         longs(length)))));
 
     assertRefused(() -> read(folder).collect(), "`r`", "add up");
+  }
+
+  @Test
+  void rowLengthsMayCountVectors() throws IOException {
+    String values = "p/ragged_flat_values";
+    String lengths = "p/ragged_row_lengths_0";
+    String folder =
+        files(
+            records(
+                example(Map.of(values, longs(1, 2, 3, 4, 5, 6), lengths, longs(2, 1))),
+                example(Map.of(values, longs(), lengths, longs(0)))));
+
+    assertThat(json(read(folder))).containsExactly("{'p':[[[1,2],[3,4]],[[5,6]]]}", "{'p':[[]]}");
+    assertRefused(() -> readAs("p ARRAY<ARRAY<INT>>", folder).collect(), "`p`", "add up");
+  }
+
+  /** In the record, and in its features. */
+  @ParameterizedTest
+  @ValueSource(strings = {"1801", "0a021801"})
+  void anExampleWithOnlyAnUnknownFieldIsARowOfNulls(String hex) throws IOException {
+    byte[] record = HexFormat.of().parseHex(hex);
+    assertThat(json(readAs("a BIGINT", files(Frames.of(record))))).containsExactly("{}");
+    assertThat(json(read(files(Frames.of(record, example("a", longs(1)).toByteArray())))))
+        .containsExactly("{}", "{'a':1}");
   }
 
   @Test
@@ -119,7 +143,9 @@ class ForeignFilesTest extends SourceTestBase {
     String folder = files(Frames.of(record));
 
     assertRefused(() -> read(folder), "recordType=ByteArray", "file0");
-    assertRefused(() -> readAs("a BIGINT", folder).collect(), "recordType=ByteArray", "file0");
+    if (!hex.equals("1801")) { // Under a schema, that one is an Example with an unknown field.
+      assertRefused(() -> readAs("a BIGINT", folder).collect(), "recordType=ByteArray", "file0");
+    }
     assertThat((byte[]) read(folder, "recordType=ByteArray").first().get(0)).isEqualTo(record);
   }
 

@@ -8,6 +8,7 @@ import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.encode.RecordEncoder;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.tfrecord.Payloads;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -96,10 +97,7 @@ class RoundTripTest extends SourceTestBase {
       for (int i = 0; i < rows.size(); i++) {
         encoder.add(rows.get(i));
         if (encoder.isFull() || i == rows.size() - 1) {
-          int length = encoder.encode();
-          records.addAll(
-              io.sparktensor.internal.tfrecord.Frames.payloads(
-                  Arrays.copyOf(encoder.buffer(), length)));
+          records.addAll(Payloads.of(encoder.encode()));
         }
       }
     }

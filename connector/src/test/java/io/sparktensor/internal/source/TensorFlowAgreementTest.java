@@ -5,14 +5,19 @@ import static io.sparktensor.internal.source.Examples.floats;
 import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sparktensor.internal.tfrecord.Compression;
 import io.sparktensor.internal.tfrecord.Frames;
+import io.sparktensor.internal.tfrecord.Payloads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.GzipCodec;
@@ -50,7 +55,7 @@ class TensorFlowAgreementTest extends SourceTestBase {
   @ParameterizedTest
   @CsvSource({"none,''", "gzip,GZIP", "zlib,ZLIB"})
   void tensorFlowParsesWhatWeWrite(String compression, String tensorFlowName) throws IOException {
-    int rows = 30_000; // Enough for several gzip members.
+    int rows = 30_000; // Enough for several blocks.
     String folder =
         write(
             "SELECT xxhash64(id) AS n, array(CAST(id AS FLOAT), -0.5F) AS f, concat('é', id) AS s,"
@@ -122,8 +127,8 @@ class TensorFlowAgreementTest extends SourceTestBase {
   void hadoopAndTheJdkReadOurGzip() throws IOException {
     String query =
         "SELECT id, sha2(CAST(id AS STRING), 512) AS s, unhex(repeat(md5(CAST(id AS STRING)), 2)) AS b FROM range(20000)";
-    byte[] plain = Files.readAllBytes(parts(write(query)).get(0));
-    Path gzip = parts(write(query, "compression=gzip")).get(0);
+    byte[] plain = Files.readAllBytes(parts(write(query, "embedSchema=false")).get(0));
+    Path gzip = parts(write(query, "compression=gzip", "embedSchema=false")).get(0);
     GzipCodec codec = new GzipCodec();
     codec.setConf(new Configuration());
 
@@ -133,6 +138,38 @@ class TensorFlowAgreementTest extends SourceTestBase {
       assertThat(Arrays.equals(jdk.readAllBytes(), plain)).isTrue();
     }
     assertThat(Frames.payloads(plain)).hasSize(20_000);
+  }
+
+  /** TensorFlow reads 256 KiB at a time, and the file's last bytes fall on each side of that. */
+  @ParameterizedTest
+  @CsvSource({"GZIP, 1000", "GZIP, 0", "ZLIB, 1000"})
+  void tensorFlowLosesNoRowWhereverAFileEnds(Compression compression, int indexLimit)
+      throws IOException {
+    Random random = new Random(1);
+    Set<Long> ends = new HashSet<>();
+    for (int size = (256 << 10) - 900; size < (256 << 10) - 50; size += 3) {
+      byte[] noise = new byte[size];
+      random.nextBytes(noise);
+      byte[] bytes =
+          Payloads.write(
+              List.of(noise, new byte[1], new byte[1]), compression, 1 << 18, null, indexLimit);
+      Path file = Files.write(temp.resolve("records"), bytes);
+      assertThat(readAll(file, compression.name()).shape().size(0)).isEqualTo(3);
+      ends.add((bytes.length - (256L << 10)) / 4);
+    }
+    assertThat(ends).contains(-1L, 0L, 1L, 2L, 20L);
+  }
+
+  @Test
+  void tensorFlowReadsAllOfAnExportWhoseEndCompressesWellAndOfTwoJoined() throws IOException {
+    String query =
+        "SELECT id, int(id % 2) AS label, if(id < 10246, xxhash64(id), 0L) AS h FROM range(0, 30000, 1, 1)";
+    assertThat(readAll(parts(write(query, "compression=gzip")).get(0), "GZIP").shape().size(0))
+        .isEqualTo(30_000);
+    byte[] small =
+        Files.readAllBytes(parts(write("SELECT id FROM range(3)", "compression=gzip")).get(0));
+    Path joined = Files.write(temp.resolve("joined"), Frames.concat(small, small));
+    assertThat(readAll(joined, "GZIP").shape().size(0)).isEqualTo(6);
   }
 
   private Operand<TString> readAll(Path file, String compression) {

@@ -3,6 +3,7 @@ package io.sparktensor.internal.tfrecord;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sparktensor.internal.tfrecord.Payloads.Marked;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -12,6 +13,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DamageTest {
@@ -24,7 +26,9 @@ class DamageTest {
 
   enum Format {
     PLAIN(DamageTest.PLAIN),
-    OUR_GZIP(Payloads.markedGzip(PAYLOADS, 100, null)),
+    OUR_GZIP(Marked.GZIP.of(PAYLOADS, 100, null)),
+    OUR_ZLIB(Marked.ZLIB.of(PAYLOADS, 100, null)),
+    FORMAT_1_GZIP(Marked.FORMAT_1_GZIP.of(PAYLOADS, 100, null)),
     OTHER_GZIP(Frames.concat(FIRST_MEMBER, Frames.gzip(Frames.of(PAYLOADS.subList(3, 6))))),
     ZLIB(Frames.zlib(DamageTest.PLAIN));
 
@@ -58,7 +62,7 @@ class DamageTest {
             switch (format) {
               case PLAIN -> IntStream.range(1, ALL.size()).mapToObj(DamageTest::offsetOf).toList();
               case OTHER_GZIP -> List.of(FIRST_MEMBER.length);
-              case OUR_GZIP, ZLIB -> List.of();
+              case OUR_GZIP, OUR_ZLIB, FORMAT_1_GZIP, ZLIB -> List.of();
             });
   }
 
@@ -97,20 +101,20 @@ class DamageTest {
     assertThat(read(file, true)).isEqualTo(ALL.subList(1, ALL.size()));
   }
 
-  @Test
-  void aLenientReadOfOurGzipGoesOnAtTheNextMember() {
-    byte[] file = Format.OUR_GZIP.bytes();
-    Arrays.fill(file, 37, 60, (byte) -1);
-
+  @ParameterizedTest
+  @CsvSource({"OUR_GZIP, 210", "OUR_GZIP, 20", "OUR_ZLIB, 202", "FORMAT_1_GZIP, 37"})
+  void aLenientReadOfWhatWeCompressedGoesOnAtTheNextMark(Format format, int damageAt) {
+    byte[] file = format.bytes();
+    Arrays.fill(file, damageAt, damageAt + 23, (byte) -1);
     assertThat(read(file, true)).isEqualTo(ALL.subList(1, ALL.size()));
   }
 
   @Test
-  void aMissingMemberOfOurGzipIsAnError() {
-    byte[] whole = Payloads.markedGzip(PAYLOADS, 1, null);
-    int endMarker = Payloads.markedGzip(List.of(), 1, null).length;
-    int second = Payloads.markedGzip(PAYLOADS.subList(0, 1), 1, null).length - endMarker;
-    int third = Payloads.markedGzip(PAYLOADS.subList(0, 2), 1, null).length - endMarker;
+  void aMissingMemberOfFormat1IsAnError() {
+    byte[] whole = Marked.FORMAT_1_GZIP.of(PAYLOADS, 1, null);
+    int endMarker = Marked.FORMAT_1_GZIP.of(List.of(), 1, null).length;
+    int second = Marked.FORMAT_1_GZIP.of(PAYLOADS.subList(0, 1), 1, null).length - endMarker;
+    int third = Marked.FORMAT_1_GZIP.of(PAYLOADS.subList(0, 2), 1, null).length - endMarker;
     byte[] file =
         Frames.concat(Arrays.copyOf(whole, second), Arrays.copyOfRange(whole, third, whole.length));
 

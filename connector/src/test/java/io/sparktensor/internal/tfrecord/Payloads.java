@@ -4,26 +4,68 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Takes payloads through the sinks and readers under test. */
-final class Payloads {
+public final class Payloads {
   private Payloads() {}
 
-  /** Our gzip, with a new member after every {@code memberBytes}. */
-  static byte[] markedGzip(List<byte[]> payloads, int memberBytes, Integer level) {
+  /** The ways in which a release has compressed a file so that it splits. */
+  enum Marked {
+    GZIP,
+    ZLIB,
+    FORMAT_1_GZIP;
+
+    /** A file with a place to start after every {@code blockBytes}. */
+    byte[] of(List<byte[]> payloads, int blockBytes, Integer level) {
+      return this == FORMAT_1_GZIP
+          ? Format1.gzip(payloads, blockBytes, level == null ? 6 : level)
+          : write(payloads, Compression.valueOf(name()), blockBytes, level, 0);
+    }
+  }
+
+  /** With a limit of 0, the file has no index. */
+  public static byte[] write(
+      List<byte[]> payloads, Compression compression, int blockBytes, Integer level, int limit) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try (RecordSink sink = new GzipSink(out, level, memberBytes)) {
+    try (RecordWriter file = new RecordWriter(out, compression, level, blockBytes)) {
+      Records records = new Records();
       for (byte[] payload : payloads) {
-        byte[] frame = Frames.of(payload);
-        sink.write(frame, frame.length);
+        file.write(records);
+        records.clear(1);
+        records.add(payload.length);
+        System.arraycopy(payload, 0, records.bytes(), records.start(0), payload.length);
       }
-      sink.finish();
+      file.finishWithIndex(records, limit);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return out.toByteArray();
+  }
+
+  /** Any bytes, compressed as we do. */
+  public static byte[] inOneBlock(byte[] content, Compression compression) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try (RecordSink sink = new DeflatingSink(out, Wrapper.of(compression), 1)) {
+      sink.startBlock(content, content.length);
+      sink.write(content, content.length);
+      sink.finish(new byte[0]);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
+  }
+
+  public static List<byte[]> of(Records records) {
+    return IntStream.range(0, records.count())
+        .mapToObj(
+            i ->
+                Arrays.copyOfRange(
+                    records.bytes(), records.start(i), records.start(i) + records.size(i)))
+        .toList();
   }
 
   /** The payloads in hex, which compares by content. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.sparktensor.internal.tfrecord.Payloads.Marked;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,14 +13,15 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class SplitTest {
   @Property(tries = 300, seed = "1")
-  void everyRecordComesOnce(@ForAll long seed, @ForAll boolean gzip) {
+  void everyRecordComesOnce(@ForAll long seed, @ForAll boolean gzip, @ForAll Marked marked) {
     Random random = new Random(seed);
     List<byte[]> payloads = payloads(random, false);
-    byte[] file =
-        gzip ? Payloads.markedGzip(payloads, 1 + random.nextInt(600), null) : Frames.of(payloads);
+    byte[] file = gzip ? marked.of(payloads, 1 + random.nextInt(600), null) : Frames.of(payloads);
 
     assertThat(readInSplits(file, 1 + random.nextInt(700))).isEqualTo(Payloads.hex(payloads));
   }
@@ -44,11 +46,11 @@ class SplitTest {
   }
 
   @Property(tries = 200, seed = "3")
-  void gzipInsidePayloadsIsNoSplitPoint(@ForAll long seed) {
+  void gzipInsidePayloadsIsNoSplitPoint(@ForAll long seed, @ForAll Marked marked) {
     Random random = new Random(seed);
     List<byte[]> payloads = payloads(random, true);
     // Level 0 stores the payloads, so the members inside them are there to be found.
-    byte[] file = Payloads.markedGzip(payloads, 1 + random.nextInt(600), 0);
+    byte[] file = marked.of(payloads, 1 + random.nextInt(600), 0);
 
     assertThat(readInSplits(file, 1 + random.nextInt(300))).isEqualTo(Payloads.hex(payloads));
   }
@@ -60,10 +62,11 @@ class SplitTest {
     assertThatThrownBy(() -> readInSplits(file, 30)).hasMessageContaining("splittable=false");
   }
 
-  @Test
-  void damageAtABoundaryIsNotSkipped() {
+  @ParameterizedTest
+  @EnumSource
+  void damageAtABoundaryIsNotSkipped(Marked marked) {
     List<byte[]> payloads = List.of(new byte[20], new byte[20], new byte[20]);
-    for (byte[] whole : List.of(Frames.of(payloads), Payloads.markedGzip(payloads, 1, null))) {
+    for (byte[] whole : List.of(Frames.of(payloads), marked.of(payloads, 1, null))) {
       for (int at = 0; at < whole.length; at++) {
         byte[] file = whole.clone();
         file[at] ^= 4;
@@ -78,11 +81,13 @@ class SplitTest {
     }
   }
 
-  @Test
-  void filesThatCannotBeSplitAreReadByTheFirstTask() {
+  @ParameterizedTest
+  @EnumSource
+  void filesThatCannotBeSplitAreReadByTheFirstTask(Marked marked) {
     List<byte[]> payloads = payloads(new Random(5), false);
-    byte[] ours = Payloads.markedGzip(payloads, 100, null);
-    byte[] foreign = Frames.gzip(Frames.of(payloads));
+    byte[] ours = marked.of(payloads, 100, null);
+    byte[] foreign =
+        marked == Marked.ZLIB ? Frames.zlib(Frames.of(payloads)) : Frames.gzip(Frames.of(payloads));
     List<String> once = Payloads.hex(payloads);
     List<String> twice = Stream.concat(once.stream(), once.stream()).toList();
 
@@ -91,6 +96,14 @@ class SplitTest {
     assertThat(readInSplits(Frames.concat(ours, ours), 50)).isEqualTo(twice);
     assertThat(readInSplits(Frames.concat(ours, foreign), 50)).isEqualTo(twice);
     assertThat(readInSplits(Frames.concat(foreign, ours), 50)).isEqualTo(twice);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyTaskOfAMarkedFileGetsItsShare(Marked marked) {
+    byte[] file = marked.of(Collections.nCopies(100, new byte[10]), 1, null);
+    assertThat(Payloads.drain(MemoryFile.records(file).read(file.length / 2, file.length), false))
+        .hasSizeBetween(48, 52);
   }
 
   @Test
@@ -122,7 +135,7 @@ class SplitTest {
       payloads.add(
           switch (nested ? random.nextInt(6) : -1) {
             case 0 -> Frames.of(bytes, bytes);
-            case 1 -> Payloads.markedGzip(List.of(bytes, bytes), 1, null);
+            case 1 -> Marked.values()[random.nextInt(3)].of(List.of(bytes, bytes), 1, null);
             case 2 -> Frames.header(random.nextInt(100));
             default -> bytes;
           });

@@ -40,16 +40,13 @@ class SpecCommandTest {
                 .getString(0));
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "encoding, tensor, their columns or encodings",
-    "compression, zlib, their compression"
-  })
-  void refusesFilesThatDiffer(String option, String value, String message) {
+  @Test
+  void refusesFilesThatDifferInMoreThanTheirCompression() {
     append("SELECT 1 AS n", Map.of());
-    append("SELECT 1 AS n", Map.of(option, value));
-
-    Run.of("spec", folder).assertOneLineError(1, message, "part-");
+    append("SELECT 1 AS n", Map.of("compression", "zlib"));
+    Run.of("spec", folder).assertSucceeded();
+    append("SELECT 1 AS n", Map.of("encoding", "tensor"));
+    Run.of("spec", folder).assertOneLineError(1, "their columns or encodings", "part-");
   }
 
   @Test

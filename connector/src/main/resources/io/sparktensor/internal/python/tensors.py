@@ -1,17 +1,15 @@
-"""What generated parsers are made of. A parser gets a copy of each part that it names.
+"""Makes columns of parsed features."""
 
-Two blank lines separate the parts, and a part comes after those that it uses.
-"""
-
-from __future__ import annotations
-
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 _NO_NULLS = tf.make_tensor_proto(True).SerializeToString()
+
+_NULL_ADVICE = (
+    "(for a NULL, give feature_spec the option default=zero, or default.<column>)"
+)
 
 
 def _filled(value: object, dtype: tf.DType, shape: list[int]) -> Any:
@@ -122,12 +120,18 @@ def _ragged_rows(
     )
 
 
+def _names(serialized: tf.Tensor) -> tf.Tensor:
+    """What TensorFlow calls each record when it lacks a feature: here, the way out."""
+    return tf.fill(tf.shape(serialized), _NULL_ADVICE)
+
+
 def _required(
     values: tf.Tensor, features: dict[str, tf.Tensor], valid_key: str
 ) -> tf.Tensor:
     """Fails if a row is null."""
-    problem = "A row is null, and its column has no default. See the feature"
-    check = tf.debugging.Assert(features[valid_key] == _NO_NULLS, [problem, valid_key])
+    problem = f"A row is NULL {_NULL_ADVICE}. See the feature {valid_key}"
+    whole = features[valid_key] == _NO_NULLS
+    check = tf.raw_ops.Assert(condition=whole, data=[problem])
     with tf.control_dependencies([check]):
         return tf.identity(values)
 
@@ -140,25 +144,3 @@ def _or_default(
     valid = tf.reshape(valid, [-1] + [1] * (values.shape.rank - 1))
     chosen = tf.where(valid, values, tf.constant(default, values.dtype))
     return tf.ensure_shape(chosen, values.shape)
-
-
-def _files(pattern: str) -> Iterator[str]:
-    """The files that match, or lie in a folder that does, less such as _SUCCESS."""
-    for path in sorted(tf.io.gfile.glob(pattern)):
-        name = os.path.basename(path)
-        if name.startswith((".", "_")) and "=" not in name:
-            continue
-        if tf.io.gfile.isdir(path):
-            yield from _files(os.path.join(path, "*"))
-        else:
-            yield path
-
-
-def _records(pattern: str, compression: str, shuffle: int) -> tf.data.Dataset:
-    files = list(_files(os.fspath(pattern)))
-    if not files:
-        raise FileNotFoundError(f"No data file matches {pattern}")
-    if not shuffle:
-        return tf.data.TFRecordDataset(files, compression)
-    paths = tf.data.Dataset.from_tensor_slices(files).shuffle(len(files))
-    return tf.data.TFRecordDataset(paths, compression).shuffle(shuffle)

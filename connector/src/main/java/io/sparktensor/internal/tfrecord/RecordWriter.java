@@ -1,0 +1,99 @@
+package io.sparktensor.internal.tfrecord;
+
+import io.sparktensor.internal.bytes.LittleEndian;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** Writes records to a file: frames them, gathers them in blocks, and ends with the index. */
+public final class RecordWriter implements Closeable {
+  /** A block ends at the first write that takes it past this many uncompressed bytes. */
+  private static final int BLOCK_BYTES = 1 << 20;
+
+  private final RecordSink sink;
+  private final int blockBytes;
+  private final Framing framing = new Framing();
+  private final Index index = new Index();
+  private long dataOffset;
+  private long blockEnd;
+  private long rows;
+
+  /**
+   * Takes over the stream.
+   *
+   * @param compression with {@code OTHER}, the stream compresses
+   * @param level null for what suits each block
+   */
+  public RecordWriter(OutputStream out, Compression compression, @Nullable Integer level) {
+    this(out, compression, level, BLOCK_BYTES);
+  }
+
+  RecordWriter(OutputStream out, Compression compression, @Nullable Integer level, int blockBytes) {
+    this.sink =
+        compression == Compression.GZIP || compression == Compression.ZLIB
+            ? new DeflatingSink(out, Wrapper.of(compression), level)
+            : new RecordSink(out);
+    this.blockBytes = blockBytes;
+  }
+
+  /** Writes records that are not the file's last, unless it is to have no index. */
+  public void write(Records records) throws IOException {
+    begin(records);
+    sink.write(records.bytes(), records.length());
+    dataOffset += records.length();
+  }
+
+  /** Completes the file. Without this call or the other, a compressed file reads as cut short. */
+  public void finish() throws IOException {
+    sink.finish(new byte[0]);
+  }
+
+  /**
+   * Writes the last records, which are protobuf messages, and completes the file with its index. If
+   * that would take the last record past the limit, the file has none.
+   */
+  public void finishWithIndex(Records records, int maxRecordBytes) throws IOException {
+    begin(records);
+    int last = records.count() - 1;
+    if (last < 0 || !index.fitsIn(maxRecordBytes - records.size(last))) {
+      sink.write(records.bytes(), records.length());
+      finish();
+      return;
+    }
+    byte[] field = index.fieldHeader();
+    int start = records.start(last);
+    int size = records.size(last);
+    framing.putHeader(
+        records.bytes(), start - Framing.HEADER, size + field.length + index.length());
+    sink.write(records.bytes(), start + size);
+    sink.write(field, field.length);
+    byte[] value = index.value(sink.flush(), dataOffset + start + size + field.length, rows);
+
+    CRC32C payload = new CRC32C();
+    payload.update(records.bytes(), start, size);
+    payload.update(field);
+    payload.update(value);
+    byte[] tail = Arrays.copyOf(value, value.length + Integer.BYTES);
+    LittleEndian.putInt(tail, value.length, Framing.mask(payload));
+    sink.finish(tail);
+  }
+
+  private void begin(Records records) throws IOException {
+    for (int record = 0; record < records.count(); record++) {
+      framing.seal(records.bytes(), records.start(record) - Framing.HEADER, records.size(record));
+    }
+    if (records.count() > 0 && dataOffset >= blockEnd) {
+      index.addBlock(sink.startBlock(records.bytes(), records.length()), dataOffset, rows);
+      blockEnd = dataOffset + blockBytes;
+    }
+    rows += records.rows();
+  }
+
+  @Override
+  public void close() throws IOException {
+    sink.close();
+  }
+}
