@@ -79,9 +79,9 @@ final class CsvColumn {
     return isNumeric() && marks.size() == 1 ? marks.stream().findAny() : Optional.empty();
   }
 
-  void add(String field, Path file, long line) {
+  void add(@Nullable String field, Path file, long line) {
     String text = StringUtils.strip(field, " ");
-    if (text.isEmpty() || text.equals(nullValue)) {
+    if (text == null || text.isEmpty() || text.equals(nullValue)) {
       return;
     }
     empty = false;
@@ -93,7 +93,7 @@ final class CsvColumn {
   }
 
   /**
-   * Converts the column as Spark read it, as text.
+   * Converts the column from the text of its fields.
    *
    * @param usual the mark to go by if the numbers can be read both ways, or null to refuse them
    */
@@ -115,7 +115,7 @@ final class CsvColumn {
     if (!keepText && anyNumber) {
       notes.accept("Column `%s` is kept as text because of %s.".formatted(name, firstText));
     }
-    return when(field.notEqual(nullValue), field).as(name);
+    return when(not(field.isin("", nullValue)), field).as(name);
   }
 
   private boolean isNumeric() {

@@ -1,102 +1,114 @@
 package io.sparktensor.examples.input;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.Reader;
+import java.io.Serializable;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
-import org.apache.spark.sql.DataFrameReader;
+import org.apache.commons.lang3.StringUtils;
 
 /** How a CSV file is written, told from its start. Quoting is always that of RFC 4180. */
-record CsvDialect(Charset charset, char delimiter) {
-  private static final char[] DELIMITERS = {',', ';', '\t', '|'};
+record CsvDialect(String encoding, char delimiter, boolean keepSpaces) implements Serializable {
+  private static final ByteOrderMark[] MARKS = {
+    ByteOrderMark.UTF_8,
+    ByteOrderMark.UTF_16BE,
+    ByteOrderMark.UTF_16LE,
+    ByteOrderMark.UTF_32BE,
+    ByteOrderMark.UTF_32LE
+  };
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int SAMPLE_CHARS = 1 << 20;
   private static final int SAMPLE_RECORDS = 100;
 
+  /** The first line by which a file tells Excel its delimiter, such as {@code sep=;}. */
+  private static final Pattern SEP_LINE =
+      Pattern.compile("(?im)\"?sep= ?([\\p{Punct}\\t&&[^\"]])\"?(\\1| )*$");
+
   static CsvDialect of(Path file, CsvOptions options) throws IOException {
-    Charset charset = options.encoding != null ? options.encoding : charsetOf(file);
     StringWriter start = new StringWriter();
-    try (Reader in = TextFiles.read(file, charset)) {
+    try (Reader in = TextFiles.read(file, options.encoding, MARKS)) {
       IOUtils.copyLarge(in, start, 0, SAMPLE_CHARS);
     }
     String sample = start.toString();
     if (sample.indexOf('\0') >= 0) {
-      throw InputException.notText(file, charset);
+      throw InputException.notText(file, options.encoding);
     }
     char delimiter = options.delimiter != null ? options.delimiter : delimiterOf(file, sample);
-    return new CsvDialect(charset, delimiter);
+    return new CsvDialect(options.encoding.name(), delimiter, options.keepSpaces);
   }
 
-  /** Opens a parser that, unlike Spark's, fails on bad quoting and on bytes that are not text. */
-  CSVParser parse(Path file, LineEnds lineEnds) throws IOException {
-    return format(delimiter).parse(lineEnds.watch(TextFiles.read(file, charset)));
+  /** Opens a parser that fails on bad quoting and on bytes that are not text. */
+  CSVParser parse(Path file) throws IOException {
+    return format(delimiter, keepSpaces)
+        .parse(TextFiles.read(file, Charset.forName(encoding), MARKS));
   }
 
-  void configure(DataFrameReader reader) {
-    reader
-        .option("encoding", charset.name())
-        .option("sep", delimiter == '\\' ? "\\\\" : String.valueOf(delimiter))
-        .option("multiLine", true)
-        .option("escape", "\"");
+  /** Whether a record is the header or a row, and not just the file's layout. */
+  boolean isInTable(CSVRecord record) {
+    return !isBlank(record) && !(record.getRecordNumber() == 1 && isSepLine(record));
   }
 
-  private static CSVFormat format(char delimiter) {
-    return CSVFormat.RFC4180.builder().setDelimiter(delimiter).build();
+  /** Whether a record has no value. A lone {@code ""} has: it is how one column writes a NULL. */
+  static boolean isBlank(CSVRecord record) {
+    return record.size() == 1 ? record.get(0) == null : StringUtils.isAllEmpty(record.values());
   }
 
-  private static Charset charsetOf(Path file) throws IOException {
-    try (InputStream in = TextFiles.bytes(file)) {
-      return switch (in.read() << 8 | in.read()) {
-        case 0xFEFF -> UTF_16BE;
-        case 0xFFFE -> UTF_16LE;
-        default -> UTF_8;
-      };
+  private boolean isSepLine(CSVRecord record) {
+    return SEP_LINE.matcher(StringUtils.join(record, delimiter)).matches();
+  }
+
+  private static CSVFormat format(char delimiter, boolean keepSpaces) {
+    return CSVFormat.RFC4180
+        .builder()
+        .setDelimiter(delimiter)
+        .setIgnoreSurroundingSpaces(!keepSpaces) // never those inside quotes
+        .setQuoteMode(QuoteMode.ALL_NON_NULL) // an empty field is null, unless it is quoted
+        .build();
+  }
+
+  /** The delimiter that the file names, or else the one that splits the most records evenly. */
+  private static char delimiterOf(Path file, String sample) {
+    Matcher named = SEP_LINE.matcher(sample);
+    if (named.lookingAt()) {
+      return named.group(1).charAt(0);
     }
-  }
-
-  /** Picks the delimiter that splits the most records into the same number of fields. */
-  private static char delimiterOf(Path file, String sample) throws IOException {
-    char best = ',';
-    char rival = best;
-    int bestScore = 0;
-    for (char candidate : DELIMITERS) {
-      int score = evenRecords(sample, candidate);
-      if (score > bestScore) {
-        best = candidate;
-        rival = candidate;
-        bestScore = score;
-      } else if (score > 0 && score == bestScore) {
-        rival = candidate;
-      }
+    Map.Entry<Integer, List<Character>> best =
+        DELIMITERS.stream()
+            .collect(groupingBy(each -> evenRecords(sample, each), TreeMap::new, toList()))
+            .lastEntry();
+    List<Character> tied = best.getValue();
+    if (best.getKey() > 0 && tied.size() > 1) {
+      throw InputException.ambiguousDelimiter(file, tied.get(0), tied.get(1));
     }
-    if (rival != best) {
-      throw InputException.ambiguousDelimiter(file, best, rival);
-    }
-    return best;
+    return tied.get(0);
   }
 
   /** Counts the records of the commonest width, or none if that width is a single field. */
-  private static int evenRecords(String sample, char delimiter) throws IOException {
+  private static int evenRecords(String sample, char delimiter) {
     Map<Integer, Integer> recordsByWidth = new TreeMap<>(Comparator.reverseOrder());
-    try (CSVParser parser = CSVParser.parse(sample, format(delimiter))) {
+    try (CSVParser parser = CSVParser.parse(sample, format(delimiter, /* keepSpaces= */ false))) {
       parser.stream()
-          .filter(record -> !isBlankLine(record))
+          .filter(record -> !isBlank(record))
           .limit(SAMPLE_RECORDS)
           .forEach(record -> recordsByWidth.merge(record.size(), 1, Integer::sum));
-    } catch (UncheckedIOException quotesDoNotFit) {
+    } catch (IOException | UncheckedIOException quotesDoNotFit) {
       // The records up to here are the evidence. Real faults are reported by the full pass.
     }
     return recordsByWidth.entrySet().stream()
@@ -104,9 +116,5 @@ record CsvDialect(Charset charset, char delimiter) {
         .filter(commonest -> commonest.getKey() > 1)
         .map(Map.Entry::getValue)
         .orElse(0);
-  }
-
-  static boolean isBlankLine(CSVRecord record) {
-    return record.size() == 1 && record.get(0).isEmpty();
   }
 }

@@ -1,6 +1,7 @@
 package io.sparktensor.examples.input;
 
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +12,8 @@ public final class CsvOptions {
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Such as windows-1252. Default: UTF-8, or what a byte-order mark says.")
-  @Nullable Charset encoding;
+      description = "Such as windows-1252. Default: UTF-8. A byte-order mark overrules it.")
+  Charset encoding = StandardCharsets.UTF_8;
 
   @Option(
       names = "--delimiter",
@@ -43,6 +44,9 @@ public final class CsvOptions {
       paramLabel = "COLUMN",
       description = "Keep this column as text, whatever it looks like.")
   List<String> textColumns = new ArrayList<>();
+
+  @Option(names = "--keep-spaces", description = "Keep the spaces around text that is not quoted.")
+  boolean keepSpaces;
 
   /** Options that leave everything to be told from the file. */
   public CsvOptions() {}

@@ -1,5 +1,8 @@
 package io.sparktensor.examples.input;
 
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.input_file_name;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
@@ -12,19 +15,20 @@ import java.util.Locale;
 import java.util.Set;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * CSV files that have passed one strict reading. Spark's reader pads short rows, replaces bytes
- * that are not text, and infers 00501 to be 501. So this reading takes the place of its inference:
- * Spark reads every field as text, and converts the columns as decided here.
+ * CSV files, read twice by one strict parser: first to check them and type the columns, then in
+ * Spark's tasks. Spark's own reader pads short rows, replaces bytes that are not text, takes a
+ * second kind of line end for data, and infers 00501 to be 501.
  */
 final class CsvTable {
   private final CsvDialect dialect;
@@ -32,9 +36,9 @@ final class CsvTable {
   private final List<CsvColumn> columns = new ArrayList<>();
   private final List<Column> conversions = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
-  private final LineEnds lineEnds = new LineEnds();
-  private String lineEnd = "\n";
-  private long blankLines;
+  private final Set<Integer> unnamed = new HashSet<>();
+  private long blankRows;
+  private String firstBlankRow = "";
 
   private CsvTable(CsvDialect dialect, CsvOptions options) {
     this.dialect = dialect;
@@ -60,34 +64,30 @@ final class CsvTable {
     return notes;
   }
 
-  void configure(DataFrameReader reader) {
+  /** Reads the files, given as one row each that holds only the file's partition columns. */
+  Dataset<Row> read(Dataset<Row> files) {
     StructType fields = new StructType();
     for (int i = 0; i < columns.size(); i++) {
       fields = fields.add(fieldName(i), DataTypes.StringType);
     }
-    reader.schema(fields).option("header", options.hasHeader()).option("lineSep", lineEnd);
-    dialect.configure(reader);
-  }
-
-  /** Names and converts the fields. Columns from the names of folders follow them unchanged. */
-  Dataset<Row> convert(Dataset<Row> fields) {
     List<Column> selected = new ArrayList<>(conversions);
-    String[] names = fields.columns();
-    for (int i = columns.size(); i < names.length; i++) {
-      selected.add(functions.col("`" + names[i].replace("`", "``") + "`"));
+    for (StructField partition : files.schema().fields()) {
+      String field = fieldName(fields.size());
+      fields = fields.add(field, partition.dataType());
+      selected.add(col(field).as(partition.name()));
     }
-    return fields.select(selected.toArray(Column[]::new));
+    return files
+        .select(input_file_name(), col("*"))
+        .flatMap(new CsvRows(dialect, options.hasHeader()), Encoders.row(fields))
+        .select(selected.toArray(Column[]::new));
   }
 
   private void scan(Path file) throws IOException {
     long line = 1;
     boolean first = true;
-    try (CSVParser parser = dialect.parse(file, lineEnds)) {
+    try (CSVParser parser = dialect.parse(file)) {
       for (CSVRecord record : parser) {
-        lineEnds.leaveOut(record);
-        if (CsvDialect.isBlankLine(record)) {
-          blankLines++;
-        } else {
+        if (dialect.isInTable(record)) {
           if (first) {
             start(file, record);
           }
@@ -95,6 +95,8 @@ final class CsvTable {
             add(file, line, record);
           }
           first = false;
+        } else if (couldBeNulls(record) && blankRows++ == 0) {
+          firstBlankRow = "line " + line + " of " + file;
         }
         line = parser.getCurrentLineNumber() + 1;
       }
@@ -104,14 +106,22 @@ final class CsvTable {
       }
       throw e.getCause();
     }
-    lineEnd = lineEnds.only(file);
+  }
+
+  /** A row of NULLs has delimiters, unless the table has just one column. */
+  private boolean couldBeNulls(CSVRecord record) {
+    return CsvDialect.isBlank(record) && (record.size() > 1 || columns.size() == 1);
   }
 
   /** Takes the columns from the first record of the first file, and holds later files to them. */
   private void start(Path file, CSVRecord record) {
     List<String> names = new ArrayList<>();
     for (String field : record) {
-      names.add(options.hasHeader() && !field.isBlank() ? field.strip() : fieldName(names.size()));
+      boolean named = options.hasHeader() && !StringUtils.isBlank(field);
+      if (options.hasHeader() && !named) {
+        unnamed.add(names.size());
+      }
+      names.add(named ? field.strip() : fieldName(names.size()));
     }
     if (columns.isEmpty()) {
       names.forEach(name -> columns.add(new CsvColumn(name, options)));
@@ -134,11 +144,15 @@ final class CsvTable {
     checkNames(file);
     DecimalMark usual = usualMark();
     for (int i = 0; i < columns.size(); i++) {
-      conversions.add(columns.get(i).convert(functions.col(fieldName(i)), usual, notes::add));
+      // A delimiter at the start or end of every line makes no column.
+      if (!unnamed.contains(i) || !columns.get(i).isEmpty()) {
+        conversions.add(columns.get(i).convert(col(fieldName(i)), usual, notes::add));
+      }
     }
-    // With more columns, an empty row has delimiters, so a blank line is no row at all.
-    if (columns.size() == 1 && blankLines > 0) {
-      notes.add("Blank lines are skipped, not read as NULL: " + blankLines + " of them.");
+    if (blankRows > 0) {
+      notes.add(
+          "Rows with no value are skipped, not read as NULL: %s of them, the first on %s."
+              .formatted(blankRows, firstBlankRow));
     }
   }
 
@@ -156,11 +170,9 @@ final class CsvTable {
         throw InputException.repeatedName(file, name);
       }
     }
-    // pandas leaves its index unnamed, and some programs end every line with a delimiter.
+    // pandas leaves its index, the first column, unnamed.
     for (int i = 1; i < names.size(); i++) {
-      if (options.header == null
-          && names.get(i).equals(fieldName(i))
-          && !columns.get(i).isEmpty()) {
+      if (options.header == null && unnamed.contains(i) && !columns.get(i).isEmpty()) {
         throw InputException.doubtfulHeader(file, "has no name for column " + (i + 1));
       }
     }

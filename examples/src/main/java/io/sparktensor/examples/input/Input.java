@@ -14,6 +14,7 @@ import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A file or folder on this machine that has been checked, and that Spark can now read. */
@@ -81,24 +82,24 @@ public final class Input {
     if (!Files.isDirectory(path) && isHidden(path)) {
       throw InputException.hidden(path);
     }
-    DataFrameReader reader =
-        spark
-            .read()
-            .format(format.toString())
-            .option("mode", "FAILFAST")
-            .option("mergeSchema", true);
-    if (csv != null) {
-      csv.configure(reader);
+    if (csv == null) {
+      return load(
+          spark
+              .read()
+              .format(format.toString())
+              .option("mode", "FAILFAST")
+              .option("mergeSchema", true));
     }
+    // Spark only lists CSV files. A table with no columns of its own has just those of its folders.
+    StructType partitions = load(spark.read().format("csv").schema(new StructType())).schema();
+    return csv.read(load(spark.read().format("binaryFile")).to(partitions));
+  }
+
+  private Dataset<Row> load(DataFrameReader reader) {
     // Spark takes a path for a glob.
     Dataset<Row> table =
         reader.load(absolute(path).toString().replaceAll("[*?\\[\\]{}\\\\]", "\\\\$0"));
-    requireEveryFile(table);
-    return csv == null ? table : csv.convert(table);
-  }
-
-  /** Spark skips, without a word, subfolders that are not named {@code column=value}. */
-  private void requireEveryFile(Dataset<Row> table) {
+    // It skips, without a word, subfolders that are not named column=value.
     Set<Path> found =
         Arrays.stream(table.inputFiles())
             .map(file -> Path.of(URI.create(file).getPath()))
@@ -108,6 +109,7 @@ public final class Input {
         throw InputException.skipped(file);
       }
     }
+    return table;
   }
 
   private static Path absolute(Path path) {

@@ -4,7 +4,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /** Every refusal of what a user asked to export: the cause, then the way out. */
 public final class InputException extends RuntimeException {
@@ -53,23 +52,17 @@ public final class InputException extends RuntimeException {
         file, charset);
   }
 
-  static InputException wrongEncoding(Path file, @Nullable Charset given) {
+  static InputException wrongEncoding(Path file, Charset charset) {
     return refusal(
         "%s is not %s text. Give its encoding, such as --encoding windows-1252, or save it as CSV"
             + " in UTF-8.",
-        file, given == null ? "UTF-8" : given);
+        file, charset);
   }
 
   static InputException ambiguousDelimiter(Path file, char one, char other) {
     return refusal(
         "The delimiter of %s could be %s or %s. Choose one with --delimiter.",
         file, quote(one), quote(other));
-  }
-
-  static InputException mixedLineEnds(Path file) {
-    return refusal(
-        "The input mixes line ends (CRLF, LF or CR), first in %s. Make them all alike, as dos2unix does.",
-        file);
   }
 
   static InputException badQuotes(Path file, long line) {

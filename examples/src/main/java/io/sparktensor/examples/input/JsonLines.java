@@ -11,6 +11,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
+import org.apache.commons.io.ByteOrderMark;
 
 /** Spark drops all but the first value on a line, and doesn't say where a malformed line is. */
 final class JsonLines {
@@ -24,7 +25,7 @@ final class JsonLines {
 
   static void check(Path file) throws IOException {
     long number = 1;
-    try (BufferedReader lines = TextFiles.read(file, UTF_8)) {
+    try (BufferedReader lines = TextFiles.read(file, UTF_8, ByteOrderMark.UTF_8)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
         try (JsonParser parser = JSON.createParser(line)) {
           parser.nextToken();

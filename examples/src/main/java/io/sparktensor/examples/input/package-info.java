@@ -1,5 +1,2 @@
-/**
- * Opens a user's files with Spark's readers, and refuses those that the readers would silently get
- * wrong.
- */
+/** Opens a user's files as a table in Spark, and refuses those that would silently be misread. */
 package io.sparktensor.examples.input;

@@ -34,10 +34,82 @@ class CsvTest {
         "\uFEFF\"id\";\"name\"\r\n\"1\";\"é\"\r\n\"2\";\"b\"\r\n",
         "id\tname\r1\té\r2\tb\r",
         "id|name\n1|é\n2|b\n",
-        "\nid , name\n 1 ,é\n\n2,b\n\n"
+        "\nid , name\n 1 ,é\n\n2,b\n\n",
+        // Rows with no value.
+        "id,name\n1,é\n,\n2,b\n,,,\n,",
+        ";\nid;name\n1;é\n ; \n\"\";\"\"\n2;b\n",
+        "id\tname\n\t\n1\té\n \t \n2\tb\n",
+        "  \nid,name\n1,é\n \t \n2,b\n  ",
+        // Columns with neither a name nor a value.
+        "id,name,\n1,é,\n2,b, \n",
+        ";;;;\n;id;;name;\n;1;;é;\n;2;;b;\n",
+        // Spaces around fields.
+        "id, name\n1, é\n2, b\n",
+        "  id | name\n  1  | é  \n  2  |\tb\n",
+        "\"id\", \"name\"\n1, \"é\" \n\"2\" , \"b\"\n",
+        "id\t name\n1\t é\n2 \tb \n",
+        // Mixed line ends.
+        "id,name\r\n1,é\n2,b\r\n",
+        "id,name\n1,\"é\"\r2,b\r\n",
+        "id,name\r\r\n1,é\r\r\n2,b\r\r\n",
+        // The line that tells Excel the delimiter.
+        "sep=,\nid,name\n1,é\n2,b\n",
+        "\uFEFFsep=;\r\nid;name\r\n1;é\r\n2;b\r\n",
+        "sep=\t\nid\tname\n1\té\n2\tb\n",
+        "\"sep=,\"\nid,name\n1,é\n2,b\n",
+        "SEP=;; \n\nid;name\n1;é\n2;b\n",
+        "sep=^\nid^name\n1^é\n2^b\n"
       })
   void readsEachWayOfSavingATable(String text) throws IOException {
     assertThat(rows(open(text))).containsExactly("{'id':1,'name':'é'}", "{'id':2,'name':'b'}");
+  }
+
+  @Test
+  void notesSkippedRowsThatCouldHaveBeenNulls() throws IOException {
+    assertThat(open("a,b\n1,2\n\n,\n , \n").notes())
+        .singleElement()
+        .asString()
+        .contains("skipped, not read as NULL: 2 of them, the first on line 4 of");
+    assertThat(open("sep=,\na,b\n1,2\n\n  \n").notes()).isEmpty();
+
+    Input oneColumn = open("a\n1\n\"\"\n  \n2\n");
+    assertThat(rows(oneColumn)).containsExactly("{'a':1}", "{'a':null}", "{'a':2}");
+    assertThat(oneColumn.notes()).singleElement().asString().contains("1 of them", "line 4");
+  }
+
+  @Test
+  void keepsAColumnThatHasANameOrAValue() throws IOException {
+    assertThat(rows(open(",a,_c2\n0,x,\n"))).containsExactly("{'_c0':0,'a':'x','_c2':null}");
+    assertThat(rows(open("1,\n", UTF_8, "--no-header"))).containsExactly("{'_c0':1,'_c1':null}");
+  }
+
+  @Test
+  void keepsSpacesInsideQuotesOrOnRequest() throws IOException {
+    assertThat(rows(open("a,b,c,d\n Blue Cab , \" x, y \" ,\" \",  \n")))
+        .containsExactly("{'a':'Blue Cab','b':' x, y ','c':' ','d':null}");
+    assertThat(rows(open("a,b,c\n 1, Blue Cab , \n", UTF_8, "--keep-spaces")))
+        .containsExactly("{'a':1,'b':' Blue Cab ','c':' '}");
+  }
+
+  @Test
+  void onlyTheFirstLineNamesTheDelimiter() throws IOException {
+    assertThat(rows(open("sep=;\na;b,c\n1;x,y\n"))).containsExactly("{'a':1,'b,c':'x,y'}");
+    assertThat(rows(open("sep=;\n1;x\n", UTF_8, "--no-header", "--delimiter", ";")))
+        .containsExactly("{'_c0':1,'_c1':'x'}");
+    assertThat(rows(open("a,b\nsep=,\n"))).containsExactly("{'a':'sep=','b':null}");
+    assertThat(rows(open("sep=,b\n1,2\n"))).containsExactly("{'sep=':1,'b':2}");
+    assertRefused("sep=,\na,b\n1\n", "Line 3", "has 1 field");
+  }
+
+  @Test
+  void readsAFolderWhoseFilesWereSavedInDifferentWays() throws IOException {
+    Path first = Files.createDirectory(folder.resolve("path=a%2Fb +"));
+    Path second = Files.createDirectory(folder.resolve("path=c"));
+    Files.writeString(first.resolve("1.csv"), "a,b\n1,x\n");
+    Files.writeString(second.resolve("2.csv"), "\uFEFFsep=,\r\n,\r\na, b\r\n2, y\r\n", UTF_16LE);
+
+    assertThat(rows(Input.open(folder, null, new CsvOptions())))
+        .containsExactlyInAnyOrder("{'a':1,'b':'x','path':'a/b +'}", "{'a':2,'b':'y','path':'c'}");
   }
 
   @Test
@@ -47,29 +119,30 @@ class CsvTest {
     assertThat(rows(open("\uFEFF" + text, UTF_16LE))).containsExactly(row);
     assertThat(rows(open("\uFEFF" + text, UTF_16BE))).containsExactly(row);
     assertThat(rows(open(text, ISO_8859_1, "--encoding", "windows-1252"))).containsExactly(row);
+    assertThat(rows(open("\uFEFF" + text, UTF_16LE, "--encoding", "UTF-16"))).containsExactly(row);
+    assertThat(rows(open("\uFEFF" + text, Charset.forName("UTF-32LE")))).containsExactly(row);
     assertThatThrownBy(() -> open(text, ISO_8859_1)).hasMessageContaining("not UTF-8");
     assertThatThrownBy(() -> open("a\n".repeat(1 << 20) + "é", ISO_8859_1))
         .hasMessageContaining("not UTF-8");
   }
 
-  /** Two parsers read each file, so this also shows that they agree. */
-  @ParameterizedTest
-  @ValueSource(strings = {"\n", "\r\n", "\r"})
-  void keepsAnyTextExactly(String lineEnd) throws IOException {
+  @Test
+  void keepsAnyTextExactly() throws IOException {
+    List<String> lineEnds = List.of("\n", "\r\n", "\r");
     List<String> pieces =
-        List.of("a", "é", " ", ",", ";", "\"", "\\", "#", "'", "\n", "\r\n", "\t");
+        List.of("a", "é", " ", ",", ";", "\"", "\\", "#", "'", "\n", "\r\n", "\r", "\t");
     Random random = new Random(1);
     List<List<String>> expected = new ArrayList<>();
-    StringBuilder text = new StringBuilder("a,b" + lineEnd);
+    StringBuilder text = new StringBuilder("a,b\n");
     for (int row = 0; row < 2000; row++) {
       String[] values = {"", ""};
       for (int i = 0; i < values.length; i++) {
         while (values[i].isEmpty() || random.nextInt(3) > 0) {
           values[i] += pieces.get(random.nextInt(pieces.size()));
         }
-        boolean bare = values[i].matches("(?!\")[^,\r\n]*") && random.nextBoolean();
+        boolean bare = values[i].matches("(?![\"\\s])[^,\r\n]*(?<!\\s)") && random.nextBoolean();
         text.append(bare ? values[i] : '"' + values[i].replace("\"", "\"\"") + '"');
-        text.append(i == 0 ? "," : lineEnd);
+        text.append(i == 0 ? "," : lineEnds.get(random.nextInt(lineEnds.size())));
       }
       expected.add(List.of(values));
     }
@@ -136,14 +209,14 @@ class CsvTest {
     assertRefused("1,x\n2,y\n", "may not be a header", "--no-header");
     assertRefused("a,b\n1,2\n3,\"open\n4,5\n", "line 3", "not closed");
     assertRefused("a,b\n1,\"say \\\"hi\\\"\"\n", "line 2", "doubled");
-    assertRefused("a,b\n1,x\r\n2,y\n", "mixes line ends");
-    assertRefused("a,b\n1,x\r2,y", "mixes line ends");
+    assertRefused("a,b\n1,x\ry\n", "Line 3", "has 1 field");
     assertRefused("a,A\n1,2\n", "`A` twice");
     assertRefused("a;b\n1.234;5\n", "'1.234' on line 2", "--decimal-mark");
     assertRefused("a,b\n\"1,234\",5\n", "'1,234' on line 2", "--decimal-mark");
     assertRefused("a;b,c\n1;2,5\n", "--delimiter");
     assertRefused("PK\3\4\0\0", "Save a spreadsheet as CSV");
     assertRefused("\n", "holds no data");
+    assertRefused("sep=,\n,,\n \n", "holds no data");
   }
 
   @Test
