@@ -1,14 +1,12 @@
 package io.sparktensor.examples.input;
 
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.trim;
 import static org.apache.spark.sql.functions.when;
 
-import java.math.BigInteger;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.EnumSet;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -29,45 +27,52 @@ final class CsvColumn {
       Pattern.compile("[-−(\\p{Sc}\\h]*\\d[\\d.,'\\h]*[-)%\\p{Sc}]?");
 
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
-  private static final int DIGITS_THAT_ALWAYS_FIT = 18;
+  private static final int MAX_QUOTED = 40;
 
-  private final String name;
+  final int index;
+  final String name;
+
+  /** Whether there is a header, and it leaves this column out. */
+  final boolean unnamed;
+
   private final String nullValue;
-  private final boolean keepText;
 
   /** The marks under which every value so far is a number. */
-  private final Set<DecimalMark> marks;
+  private final Set<DecimalMark> marks = EnumSet.noneOf(DecimalMark.class);
 
   /** The marks under which some value is not a whole number. */
   private final Set<DecimalMark> fractional = EnumSet.noneOf(DecimalMark.class);
 
   private boolean empty = true;
-  private boolean allBoolean = true;
+  private boolean allBoolean;
   private boolean anyNumber;
   private boolean anyComma;
-  private @Nullable CsvValue firstWithMark;
-  private @Nullable CsvValue firstText;
+  private @Nullable String firstWithMark;
+  private @Nullable String firstText;
 
-  CsvColumn(String name, CsvOptions options) {
-    this.name = name;
+  CsvColumn(int index, @Nullable String heading, CsvOptions options) {
+    String given = options.hasHeader() && heading != null ? heading.strip() : "";
+    this.index = index;
+    this.name = given.isEmpty() ? fieldName(index) : given;
+    this.unnamed = options.hasHeader() && given.isEmpty();
     this.nullValue = options.nullValue;
-    this.keepText = options.textColumns.contains(name);
-    this.marks =
-        options.decimalMark == null
-            ? EnumSet.allOf(DecimalMark.class)
-            : EnumSet.of(options.decimalMark);
+    if (!options.textColumns.contains(name)) {
+      allBoolean = true;
+      marks.addAll(
+          options.decimalMark == null
+              ? EnumSet.allOf(DecimalMark.class)
+              : Set.of(options.decimalMark));
+    }
   }
 
-  static boolean isNumber(String text) {
-    return Arrays.stream(DecimalMark.values()).anyMatch(mark -> mark.isNumber(text));
+  /** The name of a field by its position, as Spark gives it. */
+  static String fieldName(int index) {
+    return "_c" + index;
   }
 
-  String name() {
-    return name;
-  }
-
-  boolean isEmpty() {
-    return empty;
+  /** Whether this is no column, only a delimiter too many on every line. */
+  boolean isGap() {
+    return unnamed && empty;
   }
 
   boolean hasCommas() {
@@ -75,8 +80,8 @@ final class CsvColumn {
   }
 
   /** The mark of this column's numbers, if they can be read in only one way. */
-  Optional<DecimalMark> certainMark() {
-    return isNumeric() && marks.size() == 1 ? marks.stream().findAny() : Optional.empty();
+  Set<DecimalMark> certainMark() {
+    return isNumeric() && marks.size() == 1 ? marks : Set.of();
   }
 
   void add(@Nullable String field, Path file, long line) {
@@ -86,10 +91,24 @@ final class CsvColumn {
     }
     empty = false;
     allBoolean &= text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
-    if (firstText == null && !addNumber(text, file, line)) {
-      firstText = new CsvValue(text, file, line);
+    anyNumber = anyNumber || DecimalMark.isNumber(text) || DISPLAYED_NUMBER.matcher(text).matches();
+    if (NOT_FINITE.matcher(text).matches()) {
+      fractional.addAll(marks);
+    } else if (!marks.isEmpty()) {
+      addNumber(text, file, line);
     }
-    anyNumber = anyNumber || isNumber(text) || DISPLAYED_NUMBER.matcher(text).matches();
+  }
+
+  /** Rules out the marks under which a value is no number. With none left, the column is text. */
+  private void addNumber(String text, Path file, long line) {
+    marks.removeIf(mark -> !mark.reads(text) || CODE.matcher(text).matches());
+    marks.stream().filter(mark -> !mark.isWhole(text)).forEach(fractional::add);
+    anyComma |= text.contains(",");
+    if (marks.isEmpty()) {
+      firstText = quote(text, file, line);
+    } else if (firstWithMark == null && StringUtils.containsAny(text, '.', ',')) {
+      firstWithMark = quote(text, file, line);
+    }
   }
 
   /**
@@ -97,7 +116,8 @@ final class CsvColumn {
    *
    * @param usual the mark to go by if the numbers can be read both ways, or null to refuse them
    */
-  Column convert(Column field, @Nullable DecimalMark usual, Consumer<String> notes) {
+  Column convert(@Nullable DecimalMark usual, Consumer<String> notes) {
+    Column field = col(fieldName(index));
     Column text = trim(field);
     Column value = when(not(text.isin("", nullValue)), text);
     if (isNumeric()) {
@@ -109,17 +129,17 @@ final class CsvColumn {
       }
       return mark.normalize(value).cast(fractional.contains(mark) ? "double" : "bigint").as(name);
     }
-    if (!keepText && !empty && allBoolean) {
+    if (!empty && allBoolean) {
       return value.cast("boolean").as(name);
     }
-    if (!keepText && anyNumber) {
+    if (anyNumber && firstText != null) {
       notes.accept("Column `%s` is kept as text because of %s.".formatted(name, firstText));
     }
     return when(not(field.isin("", nullValue)), field).as(name);
   }
 
   private boolean isNumeric() {
-    return !keepText && anyNumber && firstText == null;
+    return anyNumber && !marks.isEmpty();
   }
 
   private DecimalMark mark(@Nullable DecimalMark usual) {
@@ -132,30 +152,8 @@ final class CsvColumn {
     return usual;
   }
 
-  /** Returns whether the value is a number, written as the earlier ones were. */
-  private boolean addNumber(String text, Path file, long line) {
-    if (NOT_FINITE.matcher(text).matches()) {
-      fractional.addAll(marks);
-      return true;
-    }
-    if (CODE.matcher(text).matches()) {
-      return false;
-    }
-    marks.removeIf(mark -> !mark.isNumber(text) || (mark.isWhole(text) && !fitsLong(text)));
-    for (DecimalMark mark : marks) {
-      if (!mark.isWhole(text)) {
-        fractional.add(mark);
-      }
-    }
-    anyComma |= text.indexOf(',') >= 0;
-    if (firstWithMark == null && StringUtils.containsAny(text, '.', ',')) {
-      firstWithMark = new CsvValue(text, file, line);
-    }
-    return !marks.isEmpty();
-  }
-
-  private static boolean fitsLong(String whole) {
-    return whole.length() <= DIGITS_THAT_ALWAYS_FIT
-        || new BigInteger(whole.replaceAll("[.,]", "")).bitLength() < Long.SIZE;
+  private static String quote(String text, Path file, long line) {
+    String shown = StringUtils.abbreviate(StringUtils.normalizeSpace(text), MAX_QUOTED);
+    return "'%s' on line %s of %s".formatted(shown, line, file);
   }
 }

@@ -1,5 +1,6 @@
 package io.sparktensor.examples.input;
 
+import static io.sparktensor.examples.input.CsvColumn.fieldName;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.input_file_name;
 
@@ -13,14 +14,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -33,30 +33,33 @@ import org.jspecify.annotations.Nullable;
 final class CsvTable {
   private final CsvDialect dialect;
   private final CsvOptions options;
-  private final List<CsvColumn> columns = new ArrayList<>();
   private final List<Column> conversions = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
-  private final Set<Integer> unnamed = new HashSet<>();
+  private List<CsvColumn> columns = List.of();
   private long blankRows;
   private String firstBlankRow = "";
 
-  private CsvTable(CsvDialect dialect, CsvOptions options) {
-    this.dialect = dialect;
+  CsvTable(List<Path> files, CsvOptions options) throws IOException {
     this.options = options;
-  }
-
-  static CsvTable survey(List<Path> files, CsvOptions options) throws IOException {
     Path current = files.get(0);
     try {
-      CsvTable table = new CsvTable(CsvDialect.of(current, options), options);
+      dialect = CsvDialect.of(current, options);
       for (Path file : files) {
         current = file;
-        table.scan(file);
+        scan(file);
       }
-      table.decide(files.get(0));
-      return table;
     } catch (CharacterCodingException e) {
-      throw InputException.wrongEncoding(current, options.encoding);
+      throw InputException.notText(current, options.encoding);
+    }
+    checkNames(files.get(0));
+    DecimalMark usual = usualMark();
+    columns.stream()
+        .filter(column -> !column.isGap())
+        .forEach(column -> conversions.add(column.convert(usual, notes::add)));
+    if (blankRows > 0) {
+      notes.add(
+          "Rows with no value are skipped, not read as NULL: %s of them, the first on %s."
+              .formatted(blankRows, firstBlankRow));
     }
   }
 
@@ -67,14 +70,13 @@ final class CsvTable {
   /** Reads the files, given as one row each that holds only the file's partition columns. */
   Dataset<Row> read(Dataset<Row> files) {
     StructType fields = new StructType();
-    for (int i = 0; i < columns.size(); i++) {
-      fields = fields.add(fieldName(i), DataTypes.StringType);
+    for (CsvColumn column : columns) {
+      fields = fields.add(fieldName(column.index), "string");
     }
     List<Column> selected = new ArrayList<>(conversions);
     for (StructField partition : files.schema().fields()) {
-      String field = fieldName(fields.size());
-      fields = fields.add(field, partition.dataType());
-      selected.add(col(field).as(partition.name()));
+      selected.add(col(fieldName(fields.size())).as(partition.name()));
+      fields = fields.add(fieldName(fields.size()), partition.dataType());
     }
     return files
         .select(input_file_name(), col("*"))
@@ -115,18 +117,14 @@ final class CsvTable {
 
   /** Takes the columns from the first record of the first file, and holds later files to them. */
   private void start(Path file, CSVRecord record) {
-    List<String> names = new ArrayList<>();
-    for (String field : record) {
-      boolean named = options.hasHeader() && !StringUtils.isBlank(field);
-      if (options.hasHeader() && !named) {
-        unnamed.add(names.size());
-      }
-      names.add(named ? field.strip() : fieldName(names.size()));
-    }
+    List<CsvColumn> found =
+        IntStream.range(0, record.size())
+            .mapToObj(i -> new CsvColumn(i, record.get(i), options))
+            .toList();
     if (columns.isEmpty()) {
-      names.forEach(name -> columns.add(new CsvColumn(name, options)));
-    } else if (!names.equals(names())) {
-      throw InputException.otherHeader(file, names, names());
+      columns = found;
+    } else if (!names(found).equals(names(columns))) {
+      throw InputException.otherHeader(file, names(found), names(columns));
     }
   }
 
@@ -135,50 +133,29 @@ final class CsvTable {
       throw InputException.raggedRow(
           file, line, record.size(), columns.size(), dialect.delimiter());
     }
-    for (int i = 0; i < columns.size(); i++) {
-      columns.get(i).add(record.get(i), file, line);
-    }
-  }
-
-  private void decide(Path file) {
-    checkNames(file);
-    DecimalMark usual = usualMark();
-    for (int i = 0; i < columns.size(); i++) {
-      // A delimiter at the start or end of every line makes no column.
-      if (!unnamed.contains(i) || !columns.get(i).isEmpty()) {
-        conversions.add(columns.get(i).convert(col(fieldName(i)), usual, notes::add));
-      }
-    }
-    if (blankRows > 0) {
-      notes.add(
-          "Rows with no value are skipped, not read as NULL: %s of them, the first on %s."
-              .formatted(blankRows, firstBlankRow));
-    }
+    columns.forEach(column -> column.add(record.get(column.index), file, line));
   }
 
   private void checkNames(Path file) {
-    if (columns.isEmpty()) {
+    if (columns.stream().allMatch(CsvColumn::isGap)) {
       throw InputException.empty(file);
     }
     Set<String> seen = new HashSet<>();
-    List<String> names = names();
-    for (String name : names) {
-      if (options.header == null && CsvColumn.isNumber(name)) {
-        throw InputException.doubtfulHeader(file, "holds the number " + name);
+    for (CsvColumn column : columns) {
+      if (options.header == null && DecimalMark.isNumber(column.name)) {
+        throw InputException.doubtfulHeader(file, "holds the number " + column.name);
       }
-      if (!seen.add(name.toLowerCase(Locale.ROOT))) {
-        throw InputException.repeatedName(file, name);
+      // pandas leaves its index, the first column, unnamed.
+      if (options.header == null && column.index > 0 && column.unnamed && !column.isGap()) {
+        throw InputException.doubtfulHeader(file, "has no name for column " + (column.index + 1));
       }
-    }
-    // pandas leaves its index, the first column, unnamed.
-    for (int i = 1; i < names.size(); i++) {
-      if (options.header == null && unnamed.contains(i) && !columns.get(i).isEmpty()) {
-        throw InputException.doubtfulHeader(file, "has no name for column " + (i + 1));
+      if (!seen.add(column.name.toLowerCase(Locale.ROOT))) {
+        throw InputException.repeatedName(file, column.name);
       }
     }
     for (String name : options.textColumns) {
-      if (!names.contains(name)) {
-        throw InputException.unknownColumn(name, names);
+      if (!names(columns).contains(name)) {
+        throw InputException.unknownColumn(name, names(columns));
       }
     }
   }
@@ -186,7 +163,7 @@ final class CsvTable {
   /** The mark for numbers such as 1.234, going by the file's other numbers; null if in doubt. */
   private @Nullable DecimalMark usualMark() {
     Set<DecimalMark> seen = EnumSet.noneOf(DecimalMark.class);
-    columns.forEach(column -> column.certainMark().ifPresent(seen::add));
+    columns.forEach(column -> seen.addAll(column.certainMark()));
     if (seen.size() == 1) {
       return seen.iterator().next();
     }
@@ -195,11 +172,7 @@ final class CsvTable {
     return seen.isEmpty() && pointsOnly && dialect.delimiter() != ';' ? DecimalMark.POINT : null;
   }
 
-  private List<String> names() {
-    return columns.stream().map(CsvColumn::name).toList();
-  }
-
-  private static String fieldName(int index) {
-    return "_c" + index;
+  private static List<String> names(List<CsvColumn> columns) {
+    return columns.stream().map(column -> column.name).toList();
   }
 }

@@ -1,7 +1,9 @@
 package io.sparktensor.examples.input;
 
+import java.math.BigInteger;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 
@@ -26,13 +28,20 @@ enum DecimalMark {
             "[+-]?(" + whole + "(" + fraction + ")?|" + fraction + ")(" + exponent + ")?");
   }
 
-  boolean isNumber(String text) {
-    return number.matcher(text).matches();
+  static boolean isNumber(String text) {
+    return POINT.number.matcher(text).matches() || COMMA.number.matcher(text).matches();
   }
 
-  /** Whether a text that {@link #isNumber is a number} is written as a whole one. */
+  /** Whether a text is a number under this mark, and if whole, one that a BIGINT holds. */
+  boolean reads(String text) {
+    return number.matcher(text).matches()
+        && (!isWhole(text)
+            || new BigInteger(StringUtils.remove(text, grouping)).bitLength() < Long.SIZE);
+  }
+
+  /** Whether a number is written as a whole one. */
   boolean isWhole(String text) {
-    return text.indexOf(mark) < 0 && text.indexOf('e') < 0 && text.indexOf('E') < 0;
+    return StringUtils.containsNone(text, mark, 'e', 'E');
   }
 
   /** Rewrites numbers as Spark's casts expect them. */

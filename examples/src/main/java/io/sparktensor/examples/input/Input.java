@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,7 +53,7 @@ public final class Input {
         JsonLines.check(file);
       }
     }
-    CsvTable csv = format == InputFormat.CSV ? CsvTable.survey(files, options) : null;
+    CsvTable csv = format == InputFormat.CSV ? new CsvTable(files, options) : null;
     return new Input(path, files, format, csv);
   }
 
@@ -83,12 +84,8 @@ public final class Input {
       throw InputException.hidden(path);
     }
     if (csv == null) {
-      return load(
-          spark
-              .read()
-              .format(format.toString())
-              .option("mode", "FAILFAST")
-              .option("mergeSchema", true));
+      Map<String, String> strict = Map.of("mode", "FAILFAST", "mergeSchema", "true");
+      return load(spark.read().format(format.toString()).options(strict));
     }
     // Spark only lists CSV files. A table with no columns of its own has just those of its folders.
     StructType partitions = load(spark.read().format("csv").schema(new StructType())).schema();

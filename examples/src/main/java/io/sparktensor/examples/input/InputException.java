@@ -48,14 +48,8 @@ public final class InputException extends RuntimeException {
 
   static InputException notText(Path file, Charset charset) {
     return refusal(
-        "%s is not Parquet, ORC or %s text. Save a spreadsheet as CSV; for text, give --encoding.",
-        file, charset);
-  }
-
-  static InputException wrongEncoding(Path file, Charset charset) {
-    return refusal(
-        "%s is not %s text. Give its encoding, such as --encoding windows-1252, or save it as CSV"
-            + " in UTF-8.",
+        "%s is not %s text, Parquet or ORC. Save a spreadsheet as CSV in UTF-8, or give the"
+            + " encoding, such as --encoding windows-1252.",
         file, charset);
   }
 
@@ -100,7 +94,7 @@ public final class InputException extends RuntimeException {
     return refusal("--text names `%s`, but the columns are %s.", name, columns);
   }
 
-  static InputException ambiguousNumber(String column, CsvValue value) {
+  static InputException ambiguousNumber(String column, String value) {
     return refusal(
         "In column `%s`, %s could be a fraction or thousands. Say --decimal-mark point or"
             + " --decimal-mark comma.",

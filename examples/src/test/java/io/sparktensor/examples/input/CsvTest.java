@@ -84,6 +84,12 @@ class CsvTest {
   }
 
   @Test
+  void keepsAnyColumnName() throws IOException {
+    assertThat(rows(open("_c1,a.b,c`d,*\n1,2,3,4\n")))
+        .containsExactly("{'_c1':1,'a.b':2,'c`d':3,'*':4}");
+  }
+
+  @Test
   void keepsSpacesInsideQuotesOrOnRequest() throws IOException {
     assertThat(rows(open("a,b,c,d\n Blue Cab , \" x, y \" ,\" \",  \n")))
         .containsExactly("{'a':'Blue Cab','b':' x, y ','c':' ','d':null}");
@@ -216,6 +222,7 @@ class CsvTest {
     assertRefused("a;b,c\n1;2,5\n", "--delimiter");
     assertRefused("PK\3\4\0\0", "Save a spreadsheet as CSV");
     assertRefused("\n", "holds no data");
+    assertRefused("\"\"\n", "holds no data");
     assertRefused("sep=,\n,,\n \n", "holds no data");
   }
 
