@@ -83,7 +83,8 @@ class MissingValues(ParserTest):
                     }
                     strict = load(feature_spec(frame, options | others))
                     with self.assertRaisesRegex(
-                        tf.errors.InvalidArgumentError, f"default=zero.*{name}"
+                        tf.errors.InvalidArgumentError,
+                        f"(?s)(?=.*option.default).*{name}",
                     ):
                         list(strict.dataset(written.folder, 2))
 

@@ -9,7 +9,9 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
+import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
@@ -20,9 +22,6 @@ final class CodecSource implements ByteSource {
   private final CompressionCodec codec;
   private final ByteSource file;
   private final InputStream stored = new BufferedInputStream(new Borrowed());
-
-  /** At the end of a block, Hadoop's BZip2 stream mistakes an offset other than 0 for a length. */
-  private final byte[] scratch = new byte[64 << 10];
 
   private @Nullable InputStream decoded;
   private @Nullable DamagedStreamException damage;
@@ -41,9 +40,7 @@ final class CodecSource implements ByteSource {
       if (decoded == null) {
         decoded = open();
       }
-      int count = decoded.read(scratch, 0, Math.min(length, scratch.length));
-      System.arraycopy(scratch, 0, into, at, Math.max(0, count));
-      return count;
+      return decoded.read(into, at, length);
     } catch (UncheckedIOException | TensorException notTheContent) {
       throw notTheContent;
     } catch (IOException | RuntimeException e) {
@@ -55,11 +52,14 @@ final class CodecSource implements ByteSource {
     }
   }
 
-  /** The {@code lz4} command and PyArrow write LZ4's frame format, under the suffix of Hadoop's. */
+  /** Hadoop's own streams for these three codecs take a cut for the end of the file. */
   private InputStream open() throws IOException {
     if (codec instanceof SnappyCodec) {
       return new BlockStream(stored, new SnappyDecompressor());
+    } else if (codec instanceof BZip2Codec) {
+      return new BZip2CompressorInputStream(stored, true);
     } else if (codec instanceof Lz4Codec) {
+      // The lz4 command and PyArrow write LZ4's frame format, under the suffix of Hadoop's.
       stored.mark(Integer.BYTES);
       byte[] magic = stored.readNBytes(Integer.BYTES);
       stored.reset();

@@ -33,6 +33,9 @@ final class ParsePlan {
   /** The keys of the leaves that may be null: they have a default, or are an empty row then. */
   final List<String> optional = new ArrayList<>();
 
+  /** In a {@code Batch}, the keys that tell the nulls of columns which must have none. */
+  final List<String> required = new ArrayList<>();
+
   ParsePlan(RecordLayout layout, Map<String, String> options) {
     List<ParsedColumn> parsed =
         layout.leaves().stream()
@@ -114,9 +117,11 @@ final class ParsePlan {
   private String withoutNulls(Leaf leaf, String values, @Nullable String fallback) {
     String key = Keys.valid(leaf.key());
     features.put(key, oneBytesValue("_NO_NULLS"));
-    return fallback == null
-        ? call("_required", values, "features", Python.string(key))
-        : call("_or_default", values, "features", Python.string(key), fallback);
+    if (fallback == null) {
+      required.add(key);
+      return values;
+    }
+    return call("_or_default", values, "features", Python.string(key), fallback);
   }
 
   /** Makes a column of a vector that has a serialized tensor for each row. */

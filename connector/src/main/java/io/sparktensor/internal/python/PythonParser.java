@@ -111,7 +111,7 @@ public final class PythonParser {
       specs += "SEQUENCE_SPEC = " + Python.dict(plan.featureLists, "") + "\n\n";
     }
     String body =
-        (parseStatement(type) + "return " + Python.dict(plan.columns, ""))
+        (nullCheck(plan) + parseStatement(type) + "return " + Python.dict(plan.columns, ""))
             .indent(Python.INDENT.length());
     String checked =
         "_LAYOUT = %s\n\n_OPTIONAL = frozenset(%s)\n\n"
@@ -134,13 +134,18 @@ public final class PythonParser {
     }
   }
 
+  private static String nullCheck(ParsePlan plan) {
+    String keys = Python.list(plan.required.stream().map(Python::string));
+    return plan.required.isEmpty() ? "" : "serialized = _without_nulls(serialized, " + keys + ")\n";
+  }
+
   private static String parseStatement(RecordType type) {
     return switch (type) {
       case EXAMPLE ->
           "features = tf.io.parse_example(serialized, FEATURE_SPEC, _names(serialized))\n";
       case BATCH -> "features = tf.io.parse_example(serialized, FEATURE_SPEC)\n";
       case SEQUENCE_EXAMPLE ->
-          "features, steps, _ = tf.io.parse_sequence_example(serialized, FEATURE_SPEC, SEQUENCE_SPEC, _names(serialized))\n";
+          "features, steps, _ = tf.io.parse_sequence_example(serialized, FEATURE_SPEC, SEQUENCE_SPEC, name=_NULL_SCOPE)\n";
       case BYTE_ARRAY -> "";
     };
   }

@@ -11,6 +11,9 @@ _NULL_ADVICE = (
     "(for a NULL, give feature_spec the option default=zero, or default.<column>)"
 )
 
+# For a SequenceExample, an error quotes nothing of ours but the name of the op.
+_NULL_SCOPE = "for_a_NULL_give_feature_spec_the_option_default"
+
 
 def _filled(value: object, dtype: tf.DType, shape: list[int]) -> Any:
     """A serialized tensor that holds `value` everywhere."""
@@ -125,15 +128,18 @@ def _names(serialized: tf.Tensor) -> tf.Tensor:
     return tf.fill(tf.shape(serialized), _NULL_ADVICE)
 
 
-def _required(
-    values: tf.Tensor, features: dict[str, tf.Tensor], valid_key: str
-) -> tf.Tensor:
-    """Fails if a row is null."""
-    problem = f"A row is NULL {_NULL_ADVICE}. See the feature {valid_key}"
-    whole = features[valid_key] == _NO_NULLS
-    check = tf.raw_ops.Assert(condition=whole, data=[problem])
+def _without_nulls(serialized: tf.Tensor, valid_keys: list[str]) -> tf.Tensor:
+    """Passes a Batch record on, unless one of these columns has a null.
+
+    It is one check for all, since TensorFlow orders each check before every output.
+    """
+    spec = dict.fromkeys(valid_keys, tf.io.FixedLenFeature([], tf.string, _NO_NULLS))
+    masks = tf.io.parse_example(serialized, spec)
+    nulls = tf.boolean_mask(list(masks), tf.stack(list(masks.values())) != _NO_NULLS)
+    problem = f"A row is NULL {_NULL_ADVICE}. See the features"
+    check = tf.raw_ops.Assert(condition=tf.size(nulls) == 0, data=[problem, nulls])
     with tf.control_dependencies([check]):
-        return tf.identity(values)
+        return tf.identity(serialized)
 
 
 def _or_default(
