@@ -86,7 +86,7 @@ public final class RecordEncoder implements AutoCloseable {
 
   /** Returns the records of the staged rows, which are valid until the next call. */
   public Records encode() {
-    records.clear(rows);
+    records.clear(batched ? rows : 1);
     if (rows == 0) {
       return records;
     }

@@ -5,7 +5,6 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.Objects;
 import java.util.zip.Checksum;
 import java.util.zip.Deflater;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +23,11 @@ final class DeflatingSink extends RecordSink {
   private final Checksum checksum;
   private final DeflateChoice choice;
   private final byte[] chunk = new byte[64 << 10];
+
+  /** Deflating fixed portions makes the file the same however its records were handed over. */
+  private final byte[] portion = new byte[256 << 10];
+
+  private int waiting;
   private @Nullable Deflater block;
   private long dataOffset;
 
@@ -41,31 +45,42 @@ final class DeflatingSink extends RecordSink {
   }
 
   @Override
-  long startBlock(byte[] first, int length) throws IOException {
+  long startBlock() throws IOException {
     long offset = flush();
     store(new BlockMark(offset, dataOffset).toBytes());
-    block = choice.deflaterFor(first, length);
     return offset;
   }
 
   @Override
-  void write(byte[] bytes, int length) throws IOException {
-    if (length == 0) {
-      return;
+  void write(byte[] bytes, int at, int length) throws IOException {
+    for (int done = 0, count; done < length; done += count) {
+      count = Math.min(length - done, portion.length - waiting);
+      System.arraycopy(bytes, at + done, portion, waiting, count);
+      waiting += count;
+      if (waiting == portion.length) {
+        deflatePortion();
+      }
     }
-    Deflater deflater = Objects.requireNonNull(block);
-    deflater.setInput(bytes, 0, length);
-    while (!deflater.needsInput()) {
-      store(chunk, 0, deflater.deflate(chunk));
+  }
+
+  private void deflatePortion() throws IOException {
+    block = block != null ? block : choice.deflaterFor(portion, waiting);
+    block.setInput(portion, 0, waiting);
+    while (!block.needsInput()) {
+      store(chunk, 0, block.deflate(chunk));
     }
-    checksum.update(bytes, 0, length);
-    dataOffset += length;
+    checksum.update(portion, 0, waiting);
+    dataOffset += waiting;
+    waiting = 0;
   }
 
   @Override
   long flush() throws IOException {
     if (super.flush() == 0) {
       store(wrapper.header());
+    }
+    if (waiting > 0) {
+      deflatePortion();
     }
     for (int count = chunk.length; block != null && count == chunk.length; ) {
       count = block.deflate(chunk, 0, chunk.length, Deflater.SYNC_FLUSH);

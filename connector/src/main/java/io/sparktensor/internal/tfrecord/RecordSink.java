@@ -13,13 +13,13 @@ class RecordSink implements Closeable {
     this.out = out;
   }
 
-  /** Makes a place where reading can start, for these bytes, and returns its offset in the file. */
-  long startBlock(byte[] first, int length) throws IOException {
+  /** Makes a place where reading can start, and returns its offset in the file. */
+  long startBlock() throws IOException {
     return stored;
   }
 
-  void write(byte[] bytes, int length) throws IOException {
-    store(bytes, 0, length);
+  void write(byte[] bytes, int at, int length) throws IOException {
+    store(bytes, at, length);
   }
 
   /** Stores all that was written, and returns the offset in the file after it. */

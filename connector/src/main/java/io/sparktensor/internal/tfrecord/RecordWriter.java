@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes records to a file: frames them, gathers them in blocks, and ends with the index. */
 public final class RecordWriter implements Closeable {
-  /** A block ends at the first write that takes it past this many uncompressed bytes. */
+  /** A block ends with the record that takes it past this many uncompressed bytes. */
   private static final int BLOCK_BYTES = 1 << 20;
 
   private final RecordSink sink;
@@ -41,8 +41,8 @@ public final class RecordWriter implements Closeable {
 
   /** Writes records that are not the file's last, unless it is to have no index. */
   public void write(Records records) throws IOException {
-    begin(records);
-    sink.write(records.bytes(), records.length());
+    int from = begin(records);
+    sink.write(records.bytes(), from, records.length() - from);
     dataOffset += records.length();
   }
 
@@ -56,10 +56,10 @@ public final class RecordWriter implements Closeable {
    * that would take the last record past the limit, the file has none.
    */
   public void finishWithIndex(Records records, int maxRecordBytes) throws IOException {
-    begin(records);
+    int from = begin(records);
     int last = records.count() - 1;
     if (last < 0 || !index.fitsIn(maxRecordBytes - records.size(last))) {
-      sink.write(records.bytes(), records.length());
+      sink.write(records.bytes(), from, records.length() - from);
       finish();
       return;
     }
@@ -68,8 +68,8 @@ public final class RecordWriter implements Closeable {
     int size = records.size(last);
     framing.putHeader(
         records.bytes(), start - Framing.HEADER, size + field.length + index.length());
-    sink.write(records.bytes(), start + size);
-    sink.write(field, field.length);
+    sink.write(records.bytes(), from, start + size - from);
+    sink.write(field, 0, field.length);
     byte[] value = index.value(sink.flush(), dataOffset + start + size + field.length, rows);
 
     CRC32C payload = new CRC32C();
@@ -81,15 +81,22 @@ public final class RecordWriter implements Closeable {
     sink.finish(tail);
   }
 
-  private void begin(Records records) throws IOException {
+  /** Frames the records, and writes those before the last block; returns where the rest start. */
+  private int begin(Records records) throws IOException {
+    byte[] bytes = records.bytes();
+    int written = 0;
     for (int record = 0; record < records.count(); record++) {
-      framing.seal(records.bytes(), records.start(record) - Framing.HEADER, records.size(record));
+      int frame = records.start(record) - Framing.HEADER;
+      framing.seal(bytes, frame, records.size(record));
+      if (dataOffset + frame >= blockEnd) {
+        sink.write(bytes, written, frame - written);
+        written = frame;
+        index.addBlock(sink.startBlock(), dataOffset + frame, rows);
+        blockEnd = dataOffset + frame + blockBytes;
+      }
+      rows += records.rowsInEach();
     }
-    if (records.count() > 0 && dataOffset >= blockEnd) {
-      index.addBlock(sink.startBlock(records.bytes(), records.length()), dataOffset, rows);
-      blockEnd = dataOffset + blockBytes;
-    }
-    rows += records.rows();
+    return written;
   }
 
   @Override

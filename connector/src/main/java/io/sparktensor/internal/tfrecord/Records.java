@@ -19,12 +19,12 @@ public final class Records {
   private int[] starts = {Framing.HEADER};
 
   private int count;
-  private int rows;
+  private int rowsInEach;
 
-  /** Drops the records, and starts on others that hold so many rows in all. */
-  public void clear(int newRows) {
+  /** Drops the records, and starts on others that hold so many rows each. */
+  public void clear(int rows) {
     count = 0;
-    rows = newRows;
+    rowsInEach = rows;
   }
 
   /** Adds a record of this size, or returns false if the records would not fit in one array. */
@@ -60,8 +60,8 @@ public final class Records {
     return starts[record + 1] - starts[record] - Framing.OVERHEAD;
   }
 
-  int rows() {
-    return rows;
+  int rowsInEach() {
+    return rowsInEach;
   }
 
   /** The bytes of all records, with their frames. */

@@ -50,8 +50,8 @@ public final class Payloads {
   public static byte[] inOneBlock(byte[] content, Compression compression) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try (RecordSink sink = new DeflatingSink(out, Wrapper.of(compression), 1)) {
-      sink.startBlock(content, content.length);
-      sink.write(content, content.length);
+      sink.startBlock();
+      sink.write(content, 0, content.length);
       sink.finish(new byte[0]);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
