@@ -168,7 +168,7 @@ final class ValueSink {
     } else if (scalar.isIntegral()
         && type.equals(written)
         && Double.isFinite(value)
-        && Rounding.undo(value, dtype, type).equals(BigDecimal.valueOf(scalar.max()))) {
+        && Rounding.undo(value, dtype, type).compareTo(BigDecimal.valueOf(scalar.max())) == 0) {
       column.addIntegral(scalar.max());
     } else {
       throw refuse(dtype == DType.FLOAT64 ? (Object) value : (Object) (float) value, Kind.FLOAT);
