@@ -28,10 +28,10 @@ class ArchitectureTest {
           "tensor",
           "proto",
           "arrow",
-          "internal.bytes",
-          "internal.wire",
-          "internal.tfrecord",
-          "internal.example",
+          "internal.protobuf",
+          "internal.tensorproto",
+          "internal.container",
+          "internal.record.example",
           "internal.kernel",
           "internal.runtime");
 
@@ -56,14 +56,14 @@ class ArchitectureTest {
   @Test
   void theTensorLibraryStandsAlone() {
     assertOnlyUses("tensor");
-    assertOnlyUses("internal.bytes");
+    assertOnlyUses("internal.protobuf");
     assertOnlyUses(
-        "internal.wire",
+        "internal.tensorproto",
         "io.sparktensor.tensor",
-        "io.sparktensor.internal.bytes",
+        "io.sparktensor.internal.protobuf",
         "com.google.protobuf..");
     assertOnlyUses(
-        "proto", "io.sparktensor.tensor", "io.sparktensor.internal.wire", "com.google.protobuf..");
+        "proto", "io.sparktensor.tensor", "io.sparktensor.internal.tensorproto", "com.google.protobuf..");
     assertOnlyUses(
         "arrow", "io.sparktensor.tensor", "org.apache.arrow..", "com.fasterxml.jackson..");
   }

@@ -1,9 +1,9 @@
 package io.sparktensor.proto;
 
-import com.google.protobuf.WireFormat;
-import io.sparktensor.internal.wire.TensorReader;
-import io.sparktensor.internal.wire.TensorWriter;
-import io.sparktensor.internal.wire.WireErrors;
+import io.sparktensor.internal.protobuf.WireReader;
+import io.sparktensor.internal.tensorproto.TensorProtoErrors;
+import io.sparktensor.internal.tensorproto.TensorReader;
+import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
@@ -48,10 +48,10 @@ public final class StructuredValues {
   /** Returns the wire type of each field that holds something else: numbers, specs, lists. */
   private static Map<Integer, Integer> otherFields() {
     Map<Integer, Integer> wireTypes = new HashMap<>();
-    wireTypes.put(11, WireFormat.WIRETYPE_FIXED64);
-    IntStream.of(12, 14, 32).forEach(field -> wireTypes.put(field, WireFormat.WIRETYPE_VARINT));
+    wireTypes.put(11, WireReader.FIXED64);
+    IntStream.of(12, 14, 32).forEach(field -> wireTypes.put(field, WireReader.VARINT));
     IntStream.of(1, 13, 31, 33, 34, 35, 51, 52, 53, 54)
-        .forEach(field -> wireTypes.put(field, WireFormat.WIRETYPE_LENGTH_DELIMITED));
+        .forEach(field -> wireTypes.put(field, WireReader.DELIMITED));
     return Map.copyOf(wireTypes);
   }
 
@@ -89,7 +89,7 @@ public final class StructuredValues {
       return tensor;
     }
     throw value == null
-        ? WireErrors.noTensorInStructuredValue()
-        : WireErrors.wrongKind(Tensor.class, value);
+        ? TensorProtoErrors.noTensorInStructuredValue()
+        : TensorProtoErrors.wrongKind(Tensor.class, value);
   }
 }

@@ -1,8 +1,8 @@
 package io.sparktensor.proto;
 
-import io.sparktensor.internal.wire.TensorReader;
-import io.sparktensor.internal.wire.TensorWriter;
-import io.sparktensor.internal.wire.WireErrors;
+import io.sparktensor.internal.tensorproto.TensorProtoErrors;
+import io.sparktensor.internal.tensorproto.TensorReader;
+import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
 import io.sparktensor.tensor.TensorValue;
@@ -54,7 +54,7 @@ public final class TensorProtos {
   public static <T extends TensorValue> T decode(byte[] bytes, Class<T> kind, long maxBytes) {
     TensorValue value = TensorReader.copying(maxBytes).read(bytes, 0, bytes.length);
     if (!kind.isInstance(value)) {
-      throw WireErrors.wrongKind(kind, value);
+      throw TensorProtoErrors.wrongKind(kind, value);
     }
     return kind.cast(value);
   }

@@ -1,20 +1,20 @@
 package io.sparktensor.fuzz;
 
 import io.sparktensor.internal.batch.ColumnView;
+import io.sparktensor.internal.container.Frames;
+import io.sparktensor.internal.container.MemoryFile;
+import io.sparktensor.internal.container.Payloads;
+import io.sparktensor.internal.container.RecordFile;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.infer.LocalInference;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.spark.SparkCompat;
-import io.sparktensor.internal.tfrecord.Frames;
-import io.sparktensor.internal.tfrecord.MemoryFile;
-import io.sparktensor.internal.tfrecord.Payloads;
-import io.sparktensor.internal.tfrecord.RecordFile;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.sparktensor.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.layout.RecordLayout;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
 import java.util.ArrayList;
 import java.util.List;
 

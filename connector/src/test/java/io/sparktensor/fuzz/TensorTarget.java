@@ -4,7 +4,7 @@ import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.columns.TensorDecoder;
 import io.sparktensor.internal.columns.TensorEncoder;
 import io.sparktensor.internal.layout.Types;
-import io.sparktensor.internal.wire.TensorWriter;
+import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.proto.StructuredValues;
 import io.sparktensor.proto.TensorProtos;
 import io.sparktensor.tensor.DType;

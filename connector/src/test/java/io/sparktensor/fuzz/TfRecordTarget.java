@@ -2,16 +2,16 @@ package io.sparktensor.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sparktensor.internal.bytes.LittleEndian;
+import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.container.Frames;
+import io.sparktensor.internal.container.Framing;
+import io.sparktensor.internal.container.MemoryFile;
+import io.sparktensor.internal.container.Payloads;
+import io.sparktensor.internal.container.RecordFile;
+import io.sparktensor.internal.container.RecordReader;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.ReadMode;
-import io.sparktensor.internal.tfrecord.Compression;
-import io.sparktensor.internal.tfrecord.Frames;
-import io.sparktensor.internal.tfrecord.Framing;
-import io.sparktensor.internal.tfrecord.MemoryFile;
-import io.sparktensor.internal.tfrecord.Payloads;
-import io.sparktensor.internal.tfrecord.RecordFile;
-import io.sparktensor.internal.tfrecord.RecordReader;
+import io.sparktensor.internal.protobuf.LittleEndian;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

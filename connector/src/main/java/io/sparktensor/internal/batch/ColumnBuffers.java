@@ -1,7 +1,7 @@
 package io.sparktensor.internal.batch;
 
 import io.netty.util.internal.PlatformDependent;
-import io.sparktensor.internal.bytes.LittleEndian;
+import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.tensor.TensorException;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;

@@ -2,7 +2,7 @@ package io.sparktensor.internal.columns;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import io.sparktensor.internal.wire.ByteBudget;
+import io.sparktensor.internal.tensorproto.ByteBudget;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import java.io.Serializable;

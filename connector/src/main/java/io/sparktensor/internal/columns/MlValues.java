@@ -1,6 +1,6 @@
 package io.sparktensor.internal.columns;
 
-import io.sparktensor.internal.wire.ByteBudget;
+import io.sparktensor.internal.tensorproto.ByteBudget;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;

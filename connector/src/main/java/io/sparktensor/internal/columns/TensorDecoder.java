@@ -2,8 +2,8 @@ package io.sparktensor.internal.columns;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import io.sparktensor.internal.wire.ByteBudget;
-import io.sparktensor.internal.wire.TensorReader;
+import io.sparktensor.internal.tensorproto.ByteBudget;
+import io.sparktensor.internal.tensorproto.TensorReader;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.RaggedTensorValue;
 import io.sparktensor.tensor.Shape;

@@ -1,7 +1,7 @@
 package io.sparktensor.internal.columns;
 
-import io.sparktensor.internal.wire.ByteBudget;
-import io.sparktensor.internal.wire.TensorWriter;
+import io.sparktensor.internal.tensorproto.ByteBudget;
+import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.RaggedTensorValue;
 import io.sparktensor.tensor.Shape;

@@ -1,9 +1,9 @@
 package io.sparktensor.internal.decode;
 
-import io.sparktensor.internal.example.Feature;
-import io.sparktensor.internal.example.FeatureIndex;
-import io.sparktensor.internal.example.FeatureList;
-import io.sparktensor.internal.example.Kind;
+import io.sparktensor.internal.record.example.Feature;
+import io.sparktensor.internal.record.example.FeatureIndex;
+import io.sparktensor.internal.record.example.FeatureList;
+import io.sparktensor.internal.record.example.Kind;
 import io.sparktensor.tensor.TensorException;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;

@@ -1,8 +1,8 @@
 package io.sparktensor.internal.decode;
 
-import io.sparktensor.internal.example.Kind;
-import io.sparktensor.internal.example.MalformedRecordException;
 import io.sparktensor.internal.layout.Keys;
+import io.sparktensor.internal.record.example.Kind;
+import io.sparktensor.internal.record.example.MalformedRecordException;
 import io.sparktensor.tensor.TensorException;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;

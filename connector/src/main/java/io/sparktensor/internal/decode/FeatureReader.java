@@ -1,9 +1,9 @@
 package io.sparktensor.internal.decode;
 
-import io.sparktensor.internal.example.Feature;
-import io.sparktensor.internal.example.Kind;
 import io.sparktensor.internal.layout.Encoding;
 import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.internal.record.example.Feature;
+import io.sparktensor.internal.record.example.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

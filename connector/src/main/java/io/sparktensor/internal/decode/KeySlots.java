@@ -1,6 +1,6 @@
 package io.sparktensor.internal.decode;
 
-import io.sparktensor.internal.example.FeatureIndex;
+import io.sparktensor.internal.record.example.FeatureIndex;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;

@@ -1,7 +1,6 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.example.FeatureIndex;
 import io.sparktensor.internal.layout.Encoding;
 import io.sparktensor.internal.layout.Form;
 import io.sparktensor.internal.layout.Keys;
@@ -11,6 +10,7 @@ import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Scalar;
 import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.record.example.FeatureIndex;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
-import io.sparktensor.internal.example.Envelope;
 import io.sparktensor.internal.layout.LeafPath;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Shredding;
 import io.sparktensor.internal.layout.Step;
+import io.sparktensor.internal.record.example.Envelope;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

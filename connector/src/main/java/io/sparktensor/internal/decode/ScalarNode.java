@@ -1,11 +1,11 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
-import io.sparktensor.internal.bytes.LittleEndian;
-import io.sparktensor.internal.bytes.Varints;
-import io.sparktensor.internal.example.FeatureIndex;
-import io.sparktensor.internal.example.Kind;
 import io.sparktensor.internal.layout.Scalar;
+import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.Varints;
+import io.sparktensor.internal.record.example.FeatureIndex;
+import io.sparktensor.internal.record.example.Kind;
 import java.util.List;
 
 /**

@@ -1,12 +1,12 @@
 package io.sparktensor.internal.decode;
 
 import io.sparktensor.internal.batch.Column;
-import io.sparktensor.internal.bytes.LittleEndian;
 import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.example.Feature;
-import io.sparktensor.internal.example.Kind;
-import io.sparktensor.internal.example.MalformedRecordException;
 import io.sparktensor.internal.layout.Scalar;
+import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.record.example.Feature;
+import io.sparktensor.internal.record.example.Kind;
+import io.sparktensor.internal.record.example.MalformedRecordException;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import java.math.BigDecimal;

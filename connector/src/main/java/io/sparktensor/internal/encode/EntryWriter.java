@@ -3,8 +3,9 @@ package io.sparktensor.internal.encode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sparktensor.internal.batch.Column;
-import io.sparktensor.internal.bytes.LittleEndian;
-import io.sparktensor.internal.example.Wire;
+import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.record.example.Tags;
 
 /** Writes one key and its value into each record where a column is not null. */
 abstract class EntryWriter implements RecordPart {
@@ -19,9 +20,9 @@ abstract class EntryWriter implements RecordPart {
     this.key = key;
     this.rows = rows;
     byte[] text = key.getBytes(UTF_8);
-    keySize = (int) Wire.delimitedSize(text.length);
+    keySize = (int) WireWriter.delimitedSize(text.length);
     keyField = new byte[keySize + Long.BYTES];
-    int textStart = Wire.putHeader(keyField, 0, Wire.FIRST, text.length);
+    int textStart = WireWriter.putHeader(keyField, 0, Tags.FIRST, text.length);
     System.arraycopy(text, 0, keyField, textStart, text.length);
     firstKeyWord = LittleEndian.getLong(keyField, 0);
   }
@@ -57,14 +58,14 @@ abstract class EntryWriter implements RecordPart {
   long measureEntry(int record) {
     long content = contentSize(record);
     contentSizes[record] = content;
-    return Wire.delimitedSize(entrySize(valueSize(content)));
+    return WireWriter.delimitedSize(entrySize(valueSize(content)));
   }
 
   int writeEntry(int record, byte[] out, int start) {
     int content = (int) contentSizes[record];
     int value = (int) valueSize(content);
-    int at = writeKey(out, Wire.putHeader(out, start, Wire.FIRST, (int) entrySize(value)));
-    return writeValue(record, content, out, Wire.putHeader(out, at, Wire.SECOND, value));
+    int at = writeKey(out, WireWriter.putHeader(out, start, Tags.FIRST, (int) entrySize(value)));
+    return writeValue(record, content, out, WireWriter.putHeader(out, at, Tags.SECOND, value));
   }
 
   final int keySize() {
@@ -81,7 +82,7 @@ abstract class EntryWriter implements RecordPart {
   }
 
   private long entrySize(long valueSize) {
-    return keySize + Wire.delimitedSize(valueSize);
+    return keySize + WireWriter.delimitedSize(valueSize);
   }
 
   @Override

@@ -1,7 +1,8 @@
 package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
-import io.sparktensor.internal.example.Wire;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.record.example.Tags;
 import org.apache.spark.sql.types.ArrayType;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,8 @@ final class FeatureListWriter extends EntryWriter {
     long size = 0;
     for (int step = rows.offset(record); step < rows.offset(record + 1); step++) {
       size +=
-          Wire.delimitedSize(values.featureSize(values.payloadSize(first(step), first(step + 1))));
+          WireWriter.delimitedSize(
+              values.featureSize(values.payloadSize(first(step), first(step + 1))));
     }
     return size;
   }
@@ -39,7 +41,7 @@ final class FeatureListWriter extends EntryWriter {
     int at = start;
     for (int step = rows.offset(record); step < rows.offset(record + 1); step++) {
       int payload = (int) values.payloadSize(first(step), first(step + 1));
-      at = Wire.putHeader(out, at, Wire.FIRST, (int) values.featureSize(payload));
+      at = WireWriter.putHeader(out, at, Tags.FIRST, (int) values.featureSize(payload));
       at = values.write(first(step), first(step + 1), payload, out, at);
     }
     return at;

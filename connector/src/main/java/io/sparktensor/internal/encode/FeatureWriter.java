@@ -2,7 +2,8 @@ package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
 import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.example.Wire;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.record.example.Tags;
 import java.util.function.Function;
 
 /** Writes a {@code Feature} of all that a row has at one level of its lists. */
@@ -43,8 +44,8 @@ final class FeatureWriter extends EntryWriter {
     if (small == 0) {
       return super.writeEntry(record, out, start);
     }
-    int at = writeKey(out, Wire.putHeader(out, start, Wire.FIRST, small));
-    return values.writeSmall(record, small - keySize() - Wire.SMALL_VALUE_HEADER, out, at);
+    int at = writeKey(out, WireWriter.putHeader(out, start, Tags.FIRST, small));
+    return values.writeSmall(record, small - keySize() - Tags.SMALL_VALUE_HEADER, out, at);
   }
 
   /** The size of a scalar's entry if all its lengths take one byte, as nearly all do; else 0. */
@@ -52,7 +53,7 @@ final class FeatureWriter extends EntryWriter {
     if (lists.length > 0) {
       return 0;
     }
-    long size = (long) keySize() + Wire.SMALL_VALUE_HEADER + values.runLength(record);
+    long size = (long) keySize() + Tags.SMALL_VALUE_HEADER + values.runLength(record);
     return size < 0x80 ? (int) size : 0;
   }
 

@@ -1,6 +1,6 @@
 package io.sparktensor.internal.encode;
 
-import io.sparktensor.internal.example.Wire;
+import io.sparktensor.internal.protobuf.WireWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,14 +29,14 @@ final class MapWriter implements RecordPart {
       entry.measure(records, mapSizes);
     }
     for (int record = 0; record < records; record++) {
-      sizes[record] += Wire.delimitedSize(mapSizes[record]);
+      sizes[record] += WireWriter.delimitedSize(mapSizes[record]);
     }
   }
 
   @Override
   public void write(int records, byte[] out, int[] cursors) {
     for (int record = 0; record < records; record++) {
-      cursors[record] = Wire.putHeader(out, cursors[record], tag, (int) mapSizes[record]);
+      cursors[record] = WireWriter.putHeader(out, cursors[record], tag, (int) mapSizes[record]);
     }
     for (EntryWriter entry : entries) {
       entry.write(records, out, cursors);

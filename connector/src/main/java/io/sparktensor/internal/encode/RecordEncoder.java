@@ -1,11 +1,11 @@
 package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Columns;
-import io.sparktensor.internal.example.EmbeddedSchema;
+import io.sparktensor.internal.container.Records;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
-import io.sparktensor.internal.tfrecord.Records;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;

@@ -2,7 +2,6 @@ package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
 import io.sparktensor.internal.batch.Columns;
-import io.sparktensor.internal.example.Wire;
 import io.sparktensor.internal.layout.Encoding;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.Leaf;
@@ -10,6 +9,7 @@ import io.sparktensor.internal.layout.LeafPath;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Scalar;
+import io.sparktensor.internal.record.example.Tags;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,8 +25,8 @@ final class RecordPlan {
   private final Staging staging;
   private final Columns derived;
   private final long maxTensorBytes;
-  private final MapWriter features = new MapWriter(Wire.FIRST);
-  private final MapWriter featureLists = new MapWriter(Wire.SECOND);
+  private final MapWriter features = new MapWriter(Tags.FIRST);
+  private final MapWriter featureLists = new MapWriter(Tags.SECOND);
   private final List<IntConsumer> derivations = new ArrayList<>();
   private final List<MapKeyCheck.Part> leaves = new ArrayList<>();
 

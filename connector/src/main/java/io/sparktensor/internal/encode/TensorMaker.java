@@ -8,7 +8,7 @@ import io.sparktensor.internal.layout.Form;
 import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.Types;
-import io.sparktensor.internal.wire.TensorWriter;
+import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.proto.TensorProtos;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;

@@ -1,12 +1,13 @@
 package io.sparktensor.internal.encode;
 
 import io.sparktensor.internal.batch.Column;
-import io.sparktensor.internal.bytes.LittleEndian;
-import io.sparktensor.internal.bytes.VarintRun;
-import io.sparktensor.internal.bytes.Varints;
-import io.sparktensor.internal.example.Kind;
-import io.sparktensor.internal.example.Wire;
 import io.sparktensor.internal.layout.Scalar;
+import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.VarintRun;
+import io.sparktensor.internal.protobuf.Varints;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.record.example.Kind;
+import io.sparktensor.internal.record.example.Tags;
 
 /** The values of a {@code Feature}, from a range of a column. */
 final class ValueList extends VarintRun {
@@ -39,24 +40,24 @@ final class ValueList extends VarintRun {
     }
     long size = 0;
     for (int i = from; i < to; i++) {
-      size += Wire.delimitedSize(column.length(i));
+      size += WireWriter.delimitedSize(column.length(i));
     }
     return size;
   }
 
   long featureSize(long payloadSize) {
-    return Wire.delimitedSize(listSize(payloadSize));
+    return WireWriter.delimitedSize(listSize(payloadSize));
   }
 
   /** Writes the {@code Feature}, and returns the position after it. */
   int write(int from, int to, int payloadSize, byte[] out, int start) {
-    int at = Wire.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
+    int at = WireWriter.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
     if (kind == Kind.BYTES) {
       for (int i = from; i < to; i++) {
-        at = column.copyWideTo(i, out, Wire.putHeader(out, at, Wire.FIRST, column.length(i)));
+        at = column.copyWideTo(i, out, WireWriter.putHeader(out, at, Tags.FIRST, column.length(i)));
       }
     } else if (from < to) {
-      at = Wire.putHeader(out, at, Wire.FIRST, payloadSize);
+      at = WireWriter.putHeader(out, at, Tags.FIRST, payloadSize);
       at = kind == Kind.FLOAT ? writeFloats(from, to, out, at) : put(from, to, out, at);
     }
     return at;
@@ -71,8 +72,8 @@ final class ValueList extends VarintRun {
 
   /** Writes a single value with the three headers before it, each of a one-byte length. */
   int writeSmall(int index, int runLength, byte[] out, int start) {
-    LittleEndian.putLong(out, start, Wire.smallValueHeader(kind, runLength));
-    int at = start + Wire.SMALL_VALUE_HEADER;
+    LittleEndian.putLong(out, start, Tags.smallValueHeader(kind, runLength));
+    int at = start + Tags.SMALL_VALUE_HEADER;
     if (kind == Kind.BYTES) {
       return column.copyWideTo(index, out, at);
     }
@@ -90,7 +91,9 @@ final class ValueList extends VarintRun {
   }
 
   private long listSize(long payloadSize) {
-    return kind == Kind.BYTES || payloadSize == 0 ? payloadSize : Wire.delimitedSize(payloadSize);
+    return kind == Kind.BYTES || payloadSize == 0
+        ? payloadSize
+        : WireWriter.delimitedSize(payloadSize);
   }
 
   @Override

@@ -1,18 +1,18 @@
 package io.sparktensor.internal.infer;
 
+import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.container.DamagedFileException;
+import io.sparktensor.internal.container.RecordFile;
 import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.example.EmbeddedSchema;
-import io.sparktensor.internal.example.Envelope;
-import io.sparktensor.internal.example.Feature;
-import io.sparktensor.internal.example.FeatureIndex;
-import io.sparktensor.internal.example.FeatureList;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.tfrecord.Compression;
-import io.sparktensor.internal.tfrecord.DamagedFileException;
-import io.sparktensor.internal.tfrecord.RecordFile;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
+import io.sparktensor.internal.record.example.Envelope;
+import io.sparktensor.internal.record.example.Feature;
+import io.sparktensor.internal.record.example.FeatureIndex;
+import io.sparktensor.internal.record.example.FeatureList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,8 @@
 package io.sparktensor.internal.infer;
 
-import com.google.protobuf.UnsafeByteOperations;
 import io.sparktensor.internal.decode.NestedTensor;
-import io.sparktensor.internal.example.Feature;
-import io.sparktensor.internal.example.Kind;
+import io.sparktensor.internal.record.example.Feature;
+import io.sparktensor.internal.record.example.Kind;
 import io.sparktensor.tensor.TensorException;
 import java.io.Serializable;
 import java.util.EnumMap;
@@ -65,10 +64,7 @@ final class KeyFacts implements Serializable {
     }
     kinds.putIfAbsent(feature.kind(), inFile);
     for (int i = 0; utf8 && feature.kind() == Kind.BYTES && i < feature.runCount(); i++) {
-      utf8 =
-          UnsafeByteOperations.unsafeWrap(
-                  feature.bytes(), feature.runStart(i), feature.runLength(i))
-              .isValidUtf8();
+      utf8 = feature.run(i).isUtf8();
     }
   }
 

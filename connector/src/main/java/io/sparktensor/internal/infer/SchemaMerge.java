@@ -2,12 +2,12 @@ package io.sparktensor.internal.infer;
 
 import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.example.Envelope;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.MlTypes;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.record.example.Envelope;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
 import java.util.HashMap;

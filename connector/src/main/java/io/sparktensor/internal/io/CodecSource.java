@@ -2,8 +2,8 @@ package io.sparktensor.internal.io;
 
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.snappy.SnappyDecompressor;
-import io.sparktensor.internal.tfrecord.ByteSource;
-import io.sparktensor.internal.tfrecord.DamagedStreamException;
+import io.sparktensor.internal.container.ByteSource;
+import io.sparktensor.internal.container.DamagedStreamException;
 import io.sparktensor.tensor.TensorException;
 import java.io.BufferedInputStream;
 import java.io.IOException;

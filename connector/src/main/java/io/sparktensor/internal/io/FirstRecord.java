@@ -1,9 +1,9 @@
 package io.sparktensor.internal.io;
 
-import io.sparktensor.internal.example.EmbeddedSchema;
-import io.sparktensor.internal.example.Envelope;
+import io.sparktensor.internal.container.RecordFile;
 import io.sparktensor.internal.layout.ReadMode;
-import io.sparktensor.internal.tfrecord.RecordFile;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
+import io.sparktensor.internal.record.example.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the layout from a file's first record. */

@@ -1,9 +1,9 @@
 package io.sparktensor.internal.io;
 
+import io.sparktensor.internal.container.ByteSource;
+import io.sparktensor.internal.container.RecordFile;
+import io.sparktensor.internal.container.SeekableFile;
 import io.sparktensor.internal.layout.TfRecordOptions;
-import io.sparktensor.internal.tfrecord.ByteSource;
-import io.sparktensor.internal.tfrecord.RecordFile;
-import io.sparktensor.internal.tfrecord.SeekableFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;

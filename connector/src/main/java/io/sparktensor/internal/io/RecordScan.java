@@ -1,11 +1,11 @@
 package io.sparktensor.internal.io;
 
-import io.sparktensor.internal.example.EmbeddedSchema;
-import io.sparktensor.internal.example.MalformedRecordException;
+import io.sparktensor.internal.container.DamagedFileException;
+import io.sparktensor.internal.container.Framing;
+import io.sparktensor.internal.container.RecordReader;
 import io.sparktensor.internal.layout.ReadMode;
-import io.sparktensor.internal.tfrecord.DamagedFileException;
-import io.sparktensor.internal.tfrecord.Framing;
-import io.sparktensor.internal.tfrecord.RecordReader;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
+import io.sparktensor.internal.record.example.MalformedRecordException;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sparktensor.internal.example.Kind;
+import io.sparktensor.internal.record.example.Kind;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package io.sparktensor.internal.layout;
 
 import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.example.Kind;
+import io.sparktensor.internal.record.example.Kind;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.spark.sql.types.DataType;

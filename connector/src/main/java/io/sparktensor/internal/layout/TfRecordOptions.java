@@ -1,7 +1,7 @@
 package io.sparktensor.internal.layout;
 
-import io.sparktensor.internal.example.EmbeddedSchema;
-import io.sparktensor.internal.tfrecord.Compression;
+import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Locale;

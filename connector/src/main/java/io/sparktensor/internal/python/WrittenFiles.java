@@ -1,6 +1,8 @@
 package io.sparktensor.internal.python;
 
-import io.sparktensor.internal.example.EmbeddedSchema;
+import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.container.RecordFile;
+import io.sparktensor.internal.container.RecordReader;
 import io.sparktensor.internal.io.FirstRecord;
 import io.sparktensor.internal.io.HadoopFile;
 import io.sparktensor.internal.layout.Keys;
@@ -8,9 +10,7 @@ import io.sparktensor.internal.layout.ReadMode;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
-import io.sparktensor.internal.tfrecord.Compression;
-import io.sparktensor.internal.tfrecord.RecordFile;
-import io.sparktensor.internal.tfrecord.RecordReader;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;

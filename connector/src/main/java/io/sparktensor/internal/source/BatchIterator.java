@@ -1,17 +1,17 @@
 package io.sparktensor.internal.source;
 
+import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.container.RecordFile;
+import io.sparktensor.internal.container.RecordReader;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.example.EmbeddedSchema;
 import io.sparktensor.internal.io.FirstRecord;
 import io.sparktensor.internal.io.HadoopFile;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.spark.SparkCompat;
-import io.sparktensor.internal.tfrecord.Compression;
-import io.sparktensor.internal.tfrecord.RecordFile;
-import io.sparktensor.internal.tfrecord.RecordReader;
 import io.sparktensor.tensor.TensorException;
 import java.io.Closeable;
 import java.io.IOException;

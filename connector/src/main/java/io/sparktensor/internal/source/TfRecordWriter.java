@@ -1,8 +1,8 @@
 package io.sparktensor.internal.source;
 
+import io.sparktensor.internal.container.RecordWriter;
 import io.sparktensor.internal.encode.RecordEncoder;
 import io.sparktensor.internal.spark.SparkCompat;
-import io.sparktensor.internal.tfrecord.RecordWriter;
 import java.io.IOException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;

@@ -1,5 +1,7 @@
 package io.sparktensor.internal.source;
 
+import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.container.RecordWriter;
 import io.sparktensor.internal.encode.RecordEncoder;
 import io.sparktensor.internal.layout.LayoutErrors;
 import io.sparktensor.internal.layout.Leaf;
@@ -8,8 +10,6 @@ import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.internal.layout.TfRecordOptions;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.spark.TensorSettings;
-import io.sparktensor.internal.tfrecord.Compression;
-import io.sparktensor.internal.tfrecord.RecordWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.sparktensor.internal.infer;
 
+import io.sparktensor.internal.container.RecordFile;
 import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.tfrecord.RecordFile;
 import org.apache.spark.sql.types.StructType;
 
 /** Inference as the data source does it, but in the calling thread, with no Spark job. */

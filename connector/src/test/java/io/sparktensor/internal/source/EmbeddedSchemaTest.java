@@ -5,10 +5,10 @@ import static io.sparktensor.internal.source.Examples.floats;
 import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sparktensor.internal.example.EmbeddedSchema;
+import io.sparktensor.internal.container.Frames;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
-import io.sparktensor.internal.tfrecord.Frames;
+import io.sparktensor.internal.record.example.EmbeddedSchema;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;

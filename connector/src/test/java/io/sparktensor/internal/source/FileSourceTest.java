@@ -199,7 +199,8 @@ class FileSourceTest extends SourceTestBase {
     byte[] plain = Files.readAllBytes(parts(write("SELECT xxhash64(id) FROM range(1000)")).get(0));
     Path file =
         Files.write(
-            temp.resolve("other.tfrecord.gz"), io.sparktensor.internal.tfrecord.Frames.gzip(plain));
+            temp.resolve("other.tfrecord.gz"),
+            io.sparktensor.internal.container.Frames.gzip(plain));
     set("spark.sql.files.maxPartitionBytes", 1000);
 
     assertThat(read(file.toString()).rdd().getNumPartitions()).isOne();

@@ -11,7 +11,7 @@ import static io.sparktensor.internal.source.Examples.steps;
 import static io.sparktensor.internal.source.Examples.strings;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sparktensor.internal.tfrecord.Frames;
+import io.sparktensor.internal.container.Frames;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.sparktensor.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sparktensor.internal.tfrecord.Frames;
+import io.sparktensor.internal.container.Frames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,8 +5,8 @@ import static io.sparktensor.internal.source.Examples.example;
 import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sparktensor.internal.container.Frames;
 import io.sparktensor.internal.layout.Types;
-import io.sparktensor.internal.tfrecord.Frames;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Collections;

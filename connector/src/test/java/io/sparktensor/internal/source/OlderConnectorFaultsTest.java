@@ -12,7 +12,7 @@ import static io.sparktensor.internal.source.Examples.strings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sparktensor.internal.tfrecord.Frames;
+import io.sparktensor.internal.container.Frames;
 import io.sparktensor.tensor.TensorException;
 import java.io.IOException;
 import java.util.HexFormat;

@@ -7,13 +7,13 @@ import static io.sparktensor.internal.source.Examples.strings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sparktensor.internal.container.Frames;
+import io.sparktensor.internal.container.MemoryFile;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.ReadMode;
-import io.sparktensor.internal.tfrecord.Frames;
-import io.sparktensor.internal.tfrecord.MemoryFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

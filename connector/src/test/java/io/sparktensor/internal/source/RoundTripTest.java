@@ -2,13 +2,13 @@ package io.sparktensor.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sparktensor.internal.container.Payloads;
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.ReadSettings;
 import io.sparktensor.internal.decode.RecordDecoder;
 import io.sparktensor.internal.encode.RecordEncoder;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.TfRecordOptions;
-import io.sparktensor.internal.tfrecord.Payloads;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -5,9 +5,9 @@ import static io.sparktensor.internal.source.Examples.floats;
 import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sparktensor.internal.tfrecord.Compression;
-import io.sparktensor.internal.tfrecord.Frames;
-import io.sparktensor.internal.tfrecord.Payloads;
+import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.container.Frames;
+import io.sparktensor.internal.container.Payloads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

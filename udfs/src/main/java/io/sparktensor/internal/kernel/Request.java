@@ -1,6 +1,6 @@
 package io.sparktensor.internal.kernel;
 
-import io.sparktensor.internal.wire.ByteBudget;
+import io.sparktensor.internal.tensorproto.ByteBudget;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;

@@ -24,23 +24,20 @@ final class KernelRegistry {
   private static final int LIST = 1;
   private static final int PACKED_DTYPES = 6;
 
-  private record Kernel(Op op, int dtype) {}
+  private record Kernel(Op op, long dtype) {}
 
   private final Set<Kernel> kernels = new HashSet<>();
 
   KernelRegistry(String deviceType) {
     try (NativeScope scope = new NativeScope()) {
       for (Op op : Op.values()) {
-        UnknownFieldSet list = UnknownFieldSet.parseFrom(scope.registeredKernels(op));
-        for (UnknownFieldSet kernel : messages(list, KERNEL)) {
+        for (Message kernel : new Message(scope.registeredKernels(op)).all(KERNEL)) {
           // A kernel with a label is used only by those who ask for it by that label.
-          if (hasText(kernel, DEVICE_TYPE, deviceType) && !kernel.hasField(LABEL)) {
+          if (kernel.text(DEVICE_TYPE).equals(deviceType) && kernel.text(LABEL).isEmpty()) {
             dtypesOf(kernel).forEach(dtype -> kernels.add(new Kernel(op, dtype)));
           }
         }
       }
-    } catch (IOException e) {
-      throw new IllegalStateException("TensorFlow's list of kernels does not parse", e);
     }
   }
 
@@ -49,36 +46,12 @@ final class KernelRegistry {
   }
 
   /** A kernel that does not constrain its dtype takes them all. */
-  private static List<Integer> dtypesOf(UnknownFieldSet kernel) throws IOException {
-    for (UnknownFieldSet constraint : messages(kernel, CONSTRAINT)) {
-      if (hasText(constraint, ATTRIBUTE_NAME, Op.DTYPE_ATTRIBUTE)) {
-        UnknownFieldSet allowed = messages(constraint, ALLOWED_VALUES).get(0);
-        return packedEnums(messages(allowed, LIST).get(0), PACKED_DTYPES);
+  private static List<Long> dtypesOf(Message kernel) {
+    for (Message constraint : kernel.all(CONSTRAINT)) {
+      if (constraint.text(ATTRIBUTE_NAME).equals(Op.DTYPE_ATTRIBUTE)) {
+        return constraint.get(ALLOWED_VALUES).get(LIST).packed(PACKED_DTYPES);
       }
     }
-    return Stream.of(DType.values()).map(DType::number).toList();
-  }
-
-  private static List<Integer> packedEnums(UnknownFieldSet message, int field) throws IOException {
-    List<Integer> values = new ArrayList<>();
-    for (ByteString packed : message.getField(field).getLengthDelimitedList()) {
-      for (CodedInputStream in = packed.newCodedInput(); !in.isAtEnd(); ) {
-        values.add(in.readEnum());
-      }
-    }
-    return values;
-  }
-
-  private static boolean hasText(UnknownFieldSet message, int field, String text) {
-    return message.getField(field).getLengthDelimitedList().contains(ByteString.copyFromUtf8(text));
-  }
-
-  private static List<UnknownFieldSet> messages(UnknownFieldSet message, int field)
-      throws InvalidProtocolBufferException {
-    List<UnknownFieldSet> messages = new ArrayList<>();
-    for (ByteString bytes : message.getField(field).getLengthDelimitedList()) {
-      messages.add(UnknownFieldSet.parseFrom(bytes));
-    }
-    return messages;
+    return Stream.of(DType.values()).map(dtype -> (long) dtype.number()).toList();
   }
 }

@@ -1,5 +1,8 @@
 package io.sparktensor.internal.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import static io.sparktensor.internal.protobuf.WireWriter.field;
 import static java.util.stream.Collectors.joining;
 
 import com.google.protobuf.ByteString;
@@ -38,28 +41,9 @@ record Visibility(List<Integer> gpus) {
   /** The serialized {@code ConfigProto}. GPU memory grows on demand, so a card can be shared. */
   byte[] config() {
     if (gpus.isEmpty()) {
-      UnknownFieldSet none = message(KEY, text("GPU")).addField(VALUE, number(0)).build();
-      return message(DEVICE_COUNT, bytes(none.toByteString())).build().toByteArray();
+      return field(DEVICE_COUNT, field(KEY, "GPU".getBytes(UTF_8)), field(VALUE, 0));
     }
     String list = gpus.stream().map(String::valueOf).collect(joining(","));
-    UnknownFieldSet options =
-        message(ALLOW_GROWTH, number(1)).addField(VISIBLE_DEVICE_LIST, text(list)).build();
-    return message(GPU_OPTIONS, bytes(options.toByteString())).build().toByteArray();
-  }
-
-  private static UnknownFieldSet.Builder message(int number, Field field) {
-    return UnknownFieldSet.newBuilder().addField(number, field);
-  }
-
-  private static Field number(long value) {
-    return Field.newBuilder().addVarint(value).build();
-  }
-
-  private static Field text(String value) {
-    return bytes(ByteString.copyFromUtf8(value));
-  }
-
-  private static Field bytes(ByteString value) {
-    return Field.newBuilder().addLengthDelimited(value).build();
+    return field(GPU_OPTIONS, field(ALLOW_GROWTH, 1), field(VISIBLE_DEVICE_LIST, list.getBytes(UTF_8)));
   }
 }

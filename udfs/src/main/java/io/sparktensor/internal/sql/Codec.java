@@ -1,8 +1,8 @@
 package io.sparktensor.internal.sql;
 
-import io.sparktensor.internal.wire.ByteBudget;
-import io.sparktensor.internal.wire.TensorReader;
-import io.sparktensor.internal.wire.WireErrors;
+import io.sparktensor.internal.tensorproto.ByteBudget;
+import io.sparktensor.internal.tensorproto.TensorReader;
+import io.sparktensor.internal.tensorproto.TensorProtoErrors;
 import io.sparktensor.proto.Layout;
 import io.sparktensor.proto.TensorProtos;
 import io.sparktensor.tensor.DType;
@@ -56,7 +56,7 @@ record Codec(long maxBytes) implements Serializable {
 
   static <T extends TensorValue> T as(Class<T> kind, TensorValue value) {
     if (!kind.isInstance(value)) {
-      throw WireErrors.wrongKind(kind, value);
+      throw TensorProtoErrors.wrongKind(kind, value);
     }
     return kind.cast(value);
   }

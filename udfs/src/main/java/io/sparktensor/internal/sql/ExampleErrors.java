@@ -1,6 +1,6 @@
 package io.sparktensor.internal.sql;
 
-import io.sparktensor.internal.example.MalformedRecordException;
+import io.sparktensor.internal.record.example.MalformedRecordException;
 import io.sparktensor.internal.layout.RecordType;
 import io.sparktensor.tensor.TensorException;
 import org.apache.spark.sql.types.DataType;

@@ -6,8 +6,8 @@ import static io.sparktensor.internal.sql.Parameter.Kind.TENSOR;
 import static io.sparktensor.internal.sql.Parameter.Kind.TENSORS;
 
 import io.sparktensor.internal.columns.ColumnErrors;
-import io.sparktensor.internal.wire.ByteBudget;
-import io.sparktensor.internal.wire.TensorReader;
+import io.sparktensor.internal.tensorproto.ByteBudget;
+import io.sparktensor.internal.tensorproto.TensorReader;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;

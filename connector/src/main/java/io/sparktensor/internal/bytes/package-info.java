@@ -1,2 +1,0 @@
-/** Numbers in byte arrays: little-endian words, and protobuf's varints. */
-package io.sparktensor.internal.bytes;

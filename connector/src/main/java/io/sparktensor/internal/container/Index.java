@@ -1,0 +1,86 @@
+package io.sparktensor.internal.container;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sparktensor.internal.protobuf.WireReader;
+import io.sparktensor.internal.protobuf.WireWriter;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a file's blocks start, and how many rows it has. It is a protobuf field at the end of the
+ * last record, which other readers skip, and it counts only at the offset that it states.
+ */
+public final class Index {
+  private static final int FIELD = 21333;
+  public static final int TAG = WireWriter.tag(FIELD, WireReader.DELIMITED);
+
+  private static final byte[] MAGIC = "STINDEX2".getBytes(UTF_8);
+  private static final int ENTRY = 3 * Long.BYTES;
+  private static final int FOOTER = 3 * Long.BYTES + 2 * Integer.BYTES + MAGIC.length;
+
+  /** Enough for a terabyte. */
+  private static final int MAX_BLOCKS = 1 << 20;
+
+  private final ByteArrayOutputStream entries = new ByteArrayOutputStream();
+
+  Index() {}
+
+  void addBlock(long fileOffset, long dataOffset, long rowsBefore) {
+    entries.writeBytes(
+        buffer(ENTRY).putLong(fileOffset).putLong(dataOffset).putLong(rowsBefore).array());
+  }
+
+  /** Whether the field fits in so many bytes. */
+  boolean fitsIn(long bytes) {
+    return entries.size() <= MAX_BLOCKS * ENTRY && fieldHeader().length + length() <= bytes;
+  }
+
+  /** The field's tag and length. */
+  byte[] fieldHeader() {
+    byte[] header = new byte[(int) WireWriter.delimitedSize(FIELD, length()) - length()];
+    return new WireWriter(header, 0).delimited(FIELD, length()).bytes();
+  }
+
+  int length() {
+    return entries.size() + FOOTER;
+  }
+
+  /** The field's value, for these offsets of its first byte. */
+  byte[] value(long fileOffset, long dataOffset, long rows) {
+    ByteBuffer value = buffer(length()).put(entries.toByteArray());
+    value.putLong(fileOffset).putLong(dataOffset).putLong(rows).putInt(entries.size() / ENTRY);
+    return value
+        .putInt(new Framing().checksum(value.array(), 0, value.position()))
+        .put(MAGIC)
+        .array();
+  }
+
+  /** Whether a file ends in an index that was written there. It moves the file. */
+  static boolean ends(SeekableFile file, @Nullable Wrapper wrapper) {
+    long start =
+        file.length() - (wrapper == null ? 0 : wrapper.trailerLength) - Integer.BYTES - FOOTER;
+    if (start < 0) {
+      return false;
+    }
+    file.seek(start);
+    Window end = new Window(file, start);
+    if (!end.fill(FOOTER)
+        || !Arrays.equals(end.bytes(), FOOTER - MAGIC.length, FOOTER, MAGIC, 0, MAGIC.length)) {
+      return false;
+    }
+    ByteBuffer footer = ByteBuffer.wrap(end.bytes()).order(LITTLE_ENDIAN);
+    long tail = Integer.toUnsignedLong(footer.getInt(ENTRY)) * ENTRY + FOOTER + Integer.BYTES;
+    // By the uncompressed offset, a file that was decompressed keeps its index.
+    return wrapper == null
+        ? footer.getLong(Long.BYTES) + tail == file.length()
+        : footer.getLong(0) + DeflatingSink.storedLength(tail, wrapper) == file.length();
+  }
+
+  private static ByteBuffer buffer(int length) {
+    return ByteBuffer.allocate(length).order(LITTLE_ENDIAN);
+  }
+}

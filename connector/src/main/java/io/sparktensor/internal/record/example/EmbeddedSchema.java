@@ -1,0 +1,162 @@
+package io.sparktensor.internal.record.example;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.WireReader;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.tensor.TensorException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The field by which a record describes its file. {@code Example} does not define it, so TensorFlow
+ * skips it.
+ *
+ * @param layout the layout, as JSON
+ * @param rows the number of rows in a {@code Batch} record; 0 in any other
+ * @param version of the file format
+ */
+public record EmbeddedSchema(String layout, int rows, int version) {
+  /** The field of a record that is being written. */
+  public EmbeddedSchema(String layout, int rows) {
+    this(layout, rows, FORMAT_VERSION);
+  }
+
+  /** Whether the file was written with an index, which then tells whether it is as it was. */
+  public boolean promisesIndex() {
+    return version >= 2;
+  }
+
+  /** The longest layout, in bytes: room for some 100,000 columns. */
+  public static final int MAX_LAYOUT_BYTES = 16 << 20;
+
+  /** The most rows in one {@code Batch} record. */
+  public static final int MAX_ROWS = 1 << 20;
+
+  private static final int FIELD = 21332;
+  static final int TAG = WireWriter.tag(FIELD, WireReader.DELIMITED);
+
+  private static final int FORMAT_VERSION = 2;
+  private static final int VERSION = 1;
+  private static final int ROWS = 2;
+  private static final int LAYOUT = 3;
+  private static final int CHECKSUM = 4;
+
+  /** A copy of the layout is this mark, the text's length, its CRC-32C, and the text. */
+  private static final byte[] MARK = "STLAYOUT".getBytes(UTF_8);
+
+  private static final int COPY_HEADER = MARK.length + 2 * Integer.BYTES;
+  private static final int MAX_SALVAGE_ATTEMPTS = 8;
+
+  /**
+   * The field, to go at the front of a record and then be {@linkplain #seal sealed}. Where only one
+   * record has the layout it has it twice, so that damage to one place does not lose the file.
+   */
+  public byte[] toField() {
+    byte[] text = layout.getBytes(UTF_8);
+    if (text.length > MAX_LAYOUT_BYTES) {
+      throw tooLong(text.length);
+    }
+    ByteBuffer copy = ByteBuffer.allocate(COPY_HEADER + text.length).order(ByteOrder.LITTLE_ENDIAN);
+    copy.put(MARK).putInt(text.length).putInt(crc(text, 0, text.length)).put(text);
+    byte[] once = WireWriter.field(LAYOUT, copy.array());
+    byte[] unsealed = {(byte) WireWriter.tag(CHECKSUM, WireReader.FIXED32), 0, 0, 0, 0};
+    return WireWriter.field(
+        FIELD,
+        WireWriter.field(VERSION, version),
+        rows > 0 ? WireWriter.field(ROWS, rows) : once,
+        once,
+        unsealed);
+  }
+
+  /** Sets the checksum of a field that ends at {@code fieldEnd}, from the rest of its record. */
+  public static void seal(byte[] record, int fieldEnd, int recordEnd) {
+    LittleEndian.putInt(
+        record, fieldEnd - Integer.BYTES, crc(record, fieldEnd, recordEnd - fieldEnd));
+  }
+
+  /** Parses the field's message; null if it was written for other content than this record's. */
+  static @Nullable EmbeddedSchema parse(byte[] bytes, int start, int end, int restChecksum) {
+    long version = 0;
+    long rows = 0;
+    boolean unedited = false;
+    String layout = null;
+    for (WireReader in = Tags.newReader().over(bytes, start, end); in.next(); ) {
+      if (in.is(VERSION, WireReader.VARINT)) {
+        version = in.number();
+      } else if (in.is(ROWS, WireReader.VARINT)) {
+        rows = in.number();
+      } else if (in.is(CHECKSUM, WireReader.FIXED32)) {
+        unedited = LittleEndian.getInt(bytes, in.value().start()) == restChecksum;
+      } else if (in.is(LAYOUT, WireReader.DELIMITED) && layout == null) {
+        layout = readCopy(bytes, in.value().start(), in.position());
+      }
+    }
+    if (Long.compareUnsigned(version, FORMAT_VERSION) > 0) {
+      throw new TensorException(
+          "Its embedded schema has format version "
+              + Long.toUnsignedString(version)
+              + ", and this release reads up to version "
+              + FORMAT_VERSION
+              + ". Upgrade spark-tensor, or set recordType=ByteArray.");
+    }
+    if (!unedited) {
+      return null;
+    }
+    if (version == 0 || layout == null || rows < 0 || rows > MAX_ROWS) {
+      throw MalformedRecordException.notAnExample("its embedded schema is damaged or too long");
+    }
+    return new EmbeddedSchema(layout, (int) rows, (int) version);
+  }
+
+  /** Looks for an intact copy of the layout in what is left of a damaged first record. */
+  public static @Nullable String salvage(byte[] damaged) {
+    int attempts = 0;
+    for (int at = 0; at <= damaged.length - COPY_HEADER && attempts < MAX_SALVAGE_ATTEMPTS; at++) {
+      if (hasMark(damaged, at)) {
+        attempts++;
+        String layout = readCopy(damaged, at, damaged.length);
+        if (layout != null) {
+          return layout;
+        }
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable String readCopy(byte[] bytes, int start, int end) {
+    int text = start + COPY_HEADER;
+    if (end - start < COPY_HEADER || !hasMark(bytes, start)) {
+      return null;
+    }
+    int length = LittleEndian.getInt(bytes, start + MARK.length);
+    boolean intact =
+        length >= 0
+            && length <= Math.min(end - text, MAX_LAYOUT_BYTES)
+            && crc(bytes, text, length) == LittleEndian.getInt(bytes, text - Integer.BYTES);
+    return intact ? new String(bytes, text, length, UTF_8) : null;
+  }
+
+  private static boolean hasMark(byte[] bytes, int at) {
+    return Arrays.equals(bytes, at, at + MARK.length, MARK, 0, MARK.length);
+  }
+
+  private static int crc(byte[] bytes, int start, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, start, length);
+    return (int) crc.getValue();
+  }
+
+  private static TensorException tooLong(int length) {
+    return new TensorException(
+        "The schema takes "
+            + length
+            + " bytes, and at most "
+            + MAX_LAYOUT_BYTES
+            + " can be embedded. Write fewer columns, or set embedSchema=false.");
+  }
+}

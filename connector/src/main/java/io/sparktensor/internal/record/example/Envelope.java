@@ -1,0 +1,86 @@
+package io.sparktensor.internal.record.example;
+
+import io.sparktensor.internal.container.Index;
+import io.sparktensor.internal.protobuf.WireReader;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** The top level of one record: where its features, feature lists and embedded schema are. */
+public final class Envelope {
+  private final WireReader cursor = Tags.newReader();
+  private final Slices features = new Slices();
+  private final Slices featureLists = new Slices();
+  private byte[] bytes = new byte[0];
+  private int start;
+  private int end;
+  private int schemaFieldStart;
+  private int schemaStart;
+  private int schemaEnd;
+  private boolean hasUnknownField;
+
+  /** Where the index starts, if it ends the record; otherwise the record's end. */
+  private int contentEnd;
+
+  /** Looks at the record in {@code [recordStart, recordEnd)}, without going into its features. */
+  public void open(byte[] record, int recordStart, int recordEnd) {
+    bytes = record;
+    start = recordStart;
+    end = recordEnd;
+    features.clear();
+    featureLists.clear();
+    schemaStart = -1;
+    contentEnd = end;
+    hasUnknownField = false;
+    for (cursor.over(bytes, start, end); cursor.hasMore(); ) {
+      int fieldStart = cursor.position();
+      int tag = cursor.tag();
+      if (tag == Tags.FIRST || tag == Tags.SECOND) {
+        int mapStart = cursor.delimited();
+        if (mapStart < cursor.position()) {
+          (tag == Tags.FIRST ? features : featureLists).add(mapStart, cursor.position());
+        }
+      } else if (tag == EmbeddedSchema.TAG) {
+        schemaFieldStart = fieldStart;
+        schemaStart = cursor.delimited();
+        schemaEnd = cursor.position();
+      } else {
+        cursor.skip(tag);
+        boolean isIndex = tag == Index.TAG && !cursor.hasMore();
+        contentEnd = isIndex ? fieldStart : end;
+        hasUnknownField |= !isIndex;
+      }
+    }
+  }
+
+  /** The record's embedded schema; null if it has none, or was edited after it was written. */
+  public @Nullable EmbeddedSchema embeddedSchema() {
+    if (schemaStart < 0) {
+      return null;
+    }
+    CRC32C rest = new CRC32C();
+    rest.update(bytes, start, schemaFieldStart - start);
+    rest.update(bytes, schemaEnd, contentEnd - schemaEnd);
+    return EmbeddedSchema.parse(bytes, schemaStart, schemaEnd, (int) rest.getValue());
+  }
+
+  /**
+   * Finds the wanted keys. Keys that all lack a value are another message that parsed by accident.
+   *
+   * @param lists null to leave the feature lists unread
+   * @return false if the record has content but no feature. That is valid, but it is also how most
+   *     other messages look.
+   */
+  public boolean index(FeatureIndex context, @Nullable FeatureIndex lists) {
+    boolean hasFeature = context.index(bytes, features);
+    hasFeature |= lists == null ? featureLists.size() > 0 : lists.index(bytes, featureLists);
+    if (!hasFeature && (context.hasOtherEntry || (lists != null && lists.hasOtherEntry))) {
+      throw noFeature();
+    }
+    return hasFeature || !(hasUnknownField || features.size() + featureLists.size() > 0);
+  }
+
+  /** The error for records that have content, but no feature of any kind. */
+  public static MalformedRecordException noFeature() {
+    return MalformedRecordException.notAnExample("it holds no feature of any kind");
+  }
+}

@@ -1,0 +1,160 @@
+package io.sparktensor.internal.tensorproto;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import io.sparktensor.internal.protobuf.Slice;
+import io.sparktensor.internal.protobuf.WireReader;
+import io.sparktensor.tensor.DType;
+import io.sparktensor.tensor.Shape;
+import io.sparktensor.tensor.Tensor;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * One TensorProto whose dtype and shape are known and paid for. Fields come in any order, so the
+ * typed ones are read in a second pass.
+ */
+final class ParsedTensor {
+  private static final ByteBuffer NO_ROOM = ByteBuffer.allocate(0);
+
+  final DType dtype;
+  final Shape shape;
+
+  private final Slice message;
+  private final ByteBudget budget;
+  private final int count;
+  private final Slice content;
+  private final boolean hasTypedFields;
+
+  ParsedTensor(Slice message, ByteBudget budget) {
+    int dtypeNumber = 0;
+    ShapeMessage dims = new ShapeMessage();
+    Slice lastContent = Slice.EMPTY;
+    boolean sawLaterField = false;
+    for (WireReader fields = TensorFields.of(message); fields.next(); ) {
+      if (fields.is(TensorFields.DTYPE, WireReader.VARINT)) {
+        dtypeNumber = (int) fields.number();
+      } else if (fields.is(TensorFields.SHAPE, WireReader.DELIMITED)) {
+        dims.merge(fields.value());
+      } else if (fields.is(TensorFields.CONTENT, WireReader.DELIMITED)) {
+        lastContent = fields.value();
+      } else {
+        sawLaterField = true;
+      }
+    }
+    this.message = message;
+    this.budget = budget;
+    this.dtype = DType.forNumber(dtypeNumber);
+    this.shape = dims.ofTensor();
+    budget.chargeElements(shape.numElements(), dtype);
+    this.count = (int) shape.numElements();
+    this.content = count == 0 ? Slice.EMPTY : lastContent;
+    this.hasTypedFields = sawLaterField;
+  }
+
+  /**
+   * Returns the tensor, which has a fixed-width dtype, as a view of the message if that is allowed.
+   */
+  Tensor toNumbers(boolean mayShare) {
+    if (content.length() > 0) {
+      forEachTypedValue(run -> appendRun(run, dtype, NO_ROOM));
+      return Tensor.wrap(dtype, shape, mayShare ? content.view() : ByteBuffer.wrap(content.copy()));
+    }
+    int width = dtype.byteWidth();
+    ByteBuffer out = ByteBuffer.allocate(count * width).order(LITTLE_ENDIAN);
+    forEachTypedValue(run -> appendRun(run, dtype, out));
+    // Half a complex number is dropped. The last whole element repeats, and none means zeros.
+    int given = out.position() / width * width;
+    byte[] bytes = out.array();
+    Arrays.fill(bytes, given, out.position(), (byte) 0);
+    for (int i = given; given > 0 && i < bytes.length; i++) {
+      bytes[i] = bytes[i - width];
+    }
+    return Tensor.wrap(dtype, shape, out.rewind());
+  }
+
+  /** Returns the elements, of a dtype without a fixed width, that the message spells out. */
+  List<Slice> givenStrings() {
+    List<Slice> given = new ArrayList<>();
+    forEachTypedValue(
+        value -> {
+          if (content.length() == 0 && given.size() < count) {
+            given.add(value);
+          }
+        });
+    if (content.length() > 0) {
+      splitContent(given);
+    }
+    return given;
+  }
+
+  /** The content holds every length, then every string. */
+  private void splitContent(List<Slice> strings) {
+    WireReader lengths = TensorFields.of(content);
+    WireReader bodies = TensorFields.of(content);
+    for (int i = 0; i < count; i++) {
+      bodies.varint();
+    }
+    for (int i = 0; i < count; i++) {
+      strings.add(bodies.slice(lengths.varint()));
+    }
+    if (bodies.remaining() > 0) {
+      throw TensorProtoErrors.malformed("bytes are left over after the last element");
+    }
+  }
+
+  /** Returns the tensor with these elements. The last string repeats; other dtypes go on empty. */
+  Tensor toStrings(List<Slice> given) {
+    Slice filler =
+        dtype == DType.STRING && !given.isEmpty() ? given.get(given.size() - 1) : Slice.EMPTY;
+    long total =
+        given.stream().mapToLong(Slice::length).sum()
+            + (long) (count - given.size()) * filler.length();
+    budget.charge(1, total);
+    ByteBuffer data = ByteBuffer.allocate((int) total);
+    int[] offsets = new int[count + 1];
+    for (int i = 0; i < count; i++) {
+      Slice string = i < given.size() ? given.get(i) : filler;
+      offsets[i + 1] = data.put(string.bytes(), string.start(), string.length()).position();
+    }
+    return Tensor.wrapStrings(dtype, shape, data.rewind(), offsets);
+  }
+
+  /** Hands over each occurrence of this dtype's field, and checks those of other dtypes. */
+  private void forEachTypedValue(Consumer<Slice> action) {
+    if (!hasTypedFields) {
+      return;
+    }
+    for (WireReader fields = TensorFields.of(message); fields.next(); ) {
+      DType owner = TensorFields.ownerOf(fields);
+      if (owner == null) {
+        continue;
+      }
+      if (owner.kind() == DType.Kind.OPAQUE) {
+        TensorFields.of(fields.value()).skipAll();
+      }
+      if (fields.field() == dtype.typedField()) {
+        action.accept(fields.value());
+      } else if (owner.isFixedWidth()) {
+        appendRun(fields.value(), owner, NO_ROOM);
+      }
+    }
+  }
+
+  /**
+   * Checks a run of numbers, and appends as many as there is room for. One unpacked is a run too.
+   */
+  private static void appendRun(Slice run, DType dtype, ByteBuffer out) {
+    int wireType = TensorFields.wireType(dtype);
+    if (wireType == WireReader.VARINT) {
+      VarintElements.read(run, dtype, out);
+    } else if (run.length() % (wireType == WireReader.FIXED32 ? Float.BYTES : Double.BYTES) != 0) {
+      throw TensorProtoErrors.malformed("a run of floats is cut short");
+    } else {
+      out.put(run.bytes(), run.start(), Math.min(run.length(), out.remaining()));
+    }
+  }
+}

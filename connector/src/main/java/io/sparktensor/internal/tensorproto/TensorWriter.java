@@ -1,0 +1,100 @@
+package io.sparktensor.internal.tensorproto;
+
+import io.sparktensor.internal.protobuf.Varints;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.tensor.DType;
+import io.sparktensor.tensor.RaggedTensorValue;
+import io.sparktensor.tensor.Shape;
+import io.sparktensor.tensor.Tensor;
+import io.sparktensor.tensor.TensorList;
+import io.sparktensor.tensor.TensorValue;
+import java.nio.ByteBuffer;
+
+/** Serializes tensors, into arrays of exactly their size. */
+public final class TensorWriter {
+  /** Room for the largest header, which does not count towards the limit. */
+  private static final int HEADER_ALLOWANCE = 4096;
+
+  private TensorWriter() {}
+
+  /**
+   * Returns a TensorProto.
+   *
+   * @param typed whether to use the dtype's repeated field in place of {@code tensor_content}
+   */
+  public static byte[] write(TensorValue value, boolean typed, long maxBytes) {
+    new ByteBudget(maxBytes).charge(1, value.byteSize());
+    if (value instanceof Tensor tensor) {
+      return write(new TensorMessage(tensor, typed), maxBytes);
+    }
+    VariantMessage message = variantOf(value);
+    int field = typed ? DType.VARIANT.typedField() : TensorFields.CONTENT;
+    long length = message.size() + (typed ? 0 : Varints.size(message.size()));
+    WireWriter out =
+        allocate(
+            TensorMessage.headerSize(Shape.scalar()) + WireWriter.delimitedSize(field, length),
+            maxBytes);
+    TensorMessage.writeHeader(DType.VARIANT, Shape.scalar(), out);
+    out.delimited(field, length);
+    message.writeTo(typed ? out : out.varint(message.size()));
+    return out.bytes();
+  }
+
+  private static byte[] write(TensorMessage message, long maxBytes) {
+    WireWriter out = allocate(message.size(), maxBytes);
+    message.writeTo(out);
+    return out.bytes();
+  }
+
+  /** Returns a TensorProto with even strings in {@code tensor_content}, which parses faster. */
+  public static byte[] writeContent(Tensor tensor, long maxBytes) {
+    return write(new TensorMessage(tensor, false, false), maxBytes);
+  }
+
+  /** Returns a message whose only field is a TensorProto. */
+  public static byte[] writeField(int field, Tensor tensor, boolean typed, long maxBytes) {
+    TensorMessage message = new TensorMessage(tensor, typed);
+    WireWriter out = allocate(WireWriter.delimitedSize(field, message.size()), maxBytes);
+    message.writeTo(out.delimited(field, message.size()));
+    return out.bytes();
+  }
+
+  /**
+   * Returns a TensorProto of a fixed-width dtype that ends in room for its elements, so that the
+   * caller can copy them straight in. The caller has checked their size against the limit.
+   */
+  public static byte[] writeWithRoom(DType dtype, Shape shape) {
+    long length = shape.numElements() * dtype.byteWidth();
+    long contentSize = length == 0 ? 0 : WireWriter.delimitedSize(TensorFields.CONTENT, length);
+    WireWriter out = allocate(TensorMessage.headerSize(shape) + contentSize, Integer.MAX_VALUE);
+    TensorMessage.writeHeader(dtype, shape, out);
+    return length == 0 ? out.bytes() : out.delimited(TensorFields.CONTENT, length).bytes();
+  }
+
+  /** Returns a dense tensor as it is, and a ragged tensor or a list as a variant scalar. */
+  public static Tensor toDense(TensorValue value, long maxBytes) {
+    if (value instanceof Tensor tensor) {
+      return tensor;
+    }
+    VariantMessage message = variantOf(value);
+    WireWriter out = allocate(message.size(), maxBytes);
+    message.writeTo(out);
+    return Tensor.wrapStrings(
+        DType.VARIANT, Shape.scalar(), ByteBuffer.wrap(out.bytes()), new int[] {0, out.position()});
+  }
+
+  private static VariantMessage variantOf(TensorValue value) {
+    return new VariantMessage(
+        value instanceof TensorList list
+            ? Variant.of(list)
+            : Variant.of((RaggedTensorValue) value));
+  }
+
+  /** A varint can take ten times the room of its element, so the limit applies to bytes too. */
+  static WireWriter allocate(long size, long maxBytes) {
+    if (size - HEADER_ALLOWANCE > maxBytes || size > ByteBudget.MAX_ARRAY_LENGTH) {
+      throw TensorProtoErrors.tooLarge((double) size, maxBytes);
+    }
+    return new WireWriter(new byte[(int) size], 0);
+  }
+}

@@ -1,2 +1,0 @@
-/** TFRecord files as sequences of opaque records: framing, checksums, compression and splits. */
-package io.sparktensor.internal.tfrecord;
