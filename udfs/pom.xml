@@ -31,6 +31,18 @@
       <artifactId>protobuf-java</artifactId>
       <version>${protobuf.version}</version>
     </dependency>
+    <!-- For FarmHash and SipHash. The Guava in Spark 3.5 is too old. -->
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.7.2-jre</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -172,8 +184,21 @@
                   <pattern>com.google.protobuf</pattern>
                   <shadedPattern>io.sparktensor.internal.shaded.protobuf</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>com.google.common</pattern>
+                  <shadedPattern>io.sparktensor.internal.shaded.guava</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
+                <!-- The hashes, and the packages that they use. -->
+                <filter>
+                  <artifact>com.google.guava:guava</artifact>
+                  <includes>
+                    <include>com/google/common/hash/*</include>
+                    <include>com/google/common/base/*</include>
+                    <include>com/google/common/primitives/*</include>
+                  </includes>
+                </filter>
                 <filter>
                   <artifact>com.google.protobuf:*</artifact>
                   <includes>

@@ -1,5 +1,6 @@
 package io.sparktensor;
 
+import io.sparktensor.internal.feature.encoder.TableFunctions;
 import io.sparktensor.internal.operator.TensorBatchRule;
 import io.sparktensor.internal.source.ColumnHandOverRule;
 import io.sparktensor.internal.source.WriteCheck;
@@ -21,6 +22,7 @@ public final class TensorExtensions extends AbstractFunction1<SparkSessionExtens
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     SparkCompat.checkVersion();
     FunctionTable.injectInto(extensions);
+    TableFunctions.injectInto(extensions);
     TensorBatchRule.injectInto(extensions);
     WriteCheck.injectInto(extensions);
     ColumnHandOverRule.injectInto(extensions);

@@ -3,6 +3,7 @@ package io.sparktensor;
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 
+import io.sparktensor.internal.feature.encoder.TableFunctions;
 import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
@@ -33,8 +34,10 @@ public final class TensorFunctions {
     SparkCompat.checkVersion();
     SparkSessionExtensions extensions = new SparkSessionExtensions();
     FunctionTable.injectInto(extensions);
+    TableFunctions.injectInto(extensions);
     // The registry's own method wants differently qualified names on different Spark versions.
     extensions.registerFunctions(spark.sessionState().functionRegistry());
+    extensions.registerTableFunctions(spark.sessionState().tableFunctionRegistry());
     WriteCheck.addTo(spark);
   }
 
@@ -266,6 +269,66 @@ public final class TensorFunctions {
   /** Returns the Python source that parses rows of a struct's type, written with these options. */
   public static Column feature_spec(Column struct, @Nullable Map<String, String> options) {
     return call("feature_spec", struct, mapOf(options));
+  }
+
+  /** Returns the bin of each string or integer, as Keras's {@code Hashing} does. */
+  public static Column feature_hash(Column value, long numBins) {
+    return call("feature_hash", value, numBins);
+  }
+
+  /** Returns the bin of each value, with the options {@code mask_value} and {@code salt}. */
+  public static Column feature_hash(
+      Column value, long numBins, @Nullable Map<String, String> options) {
+    return call("feature_hash", value, numBins, mapOf(options));
+  }
+
+  /** Returns the bin of a combination of values, as Keras's {@code HashedCrossing} does. */
+  public static Column feature_cross(long numBins, Column a, Column b, Column... more) {
+    return call(
+        "feature_cross", Stream.concat(Stream.of(numBins, a, b), Stream.of(more)).toArray());
+  }
+
+  /** Returns the index of each value in a constant array, as Keras's lookup layers do. */
+  public static Column feature_lookup(Column value, Column vocabulary) {
+    return call("feature_lookup", value, vocabulary);
+  }
+
+  /** Returns each index, with the options {@code num_oov_indices} and {@code mask_token}. */
+  public static Column feature_lookup(
+      Column value, Column vocabulary, @Nullable Map<String, String> options) {
+    return call("feature_lookup", value, vocabulary, mapOf(options));
+  }
+
+  /**
+   * Returns the bucket of each number among constant boundaries, as {@code Discretization} does.
+   */
+  public static Column feature_bucketize(Column value, Column boundaries) {
+    return call("feature_bucketize", value, boundaries);
+  }
+
+  /** Returns each number normalized in float32, as Keras's {@code Normalization} does. */
+  public static Column feature_normalize(Column value, double mean, double variance) {
+    return call("feature_normalize", value, mean, variance);
+  }
+
+  /** Returns a vector with 1 at each index, as Keras's {@code CategoryEncoding} does. */
+  public static Column feature_multi_hot(Column indices, int numTokens) {
+    return call("feature_multi_hot", indices, numTokens);
+  }
+
+  /** Returns a vector of the indices, in the mode {@code multi_hot} or {@code count}. */
+  public static Column feature_multi_hot(Column indices, int numTokens, @Nullable String mode) {
+    return call("feature_multi_hot", indices, numTokens, mode);
+  }
+
+  /** Returns the tokens that Keras's {@code TextVectorization} looks up for a text. */
+  public static Column feature_tokenize(Column text) {
+    return call("feature_tokenize", text);
+  }
+
+  /** Returns the tokens, with the options {@code standardize}, {@code split} and {@code ngrams}. */
+  public static Column feature_tokenize(Column text, @Nullable Map<String, String> options) {
+    return call("feature_tokenize", text, mapOf(options));
   }
 
   private static @Nullable Column mapOf(@Nullable Map<String, String> options) {

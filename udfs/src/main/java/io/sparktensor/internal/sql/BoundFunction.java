@@ -42,6 +42,10 @@ public final class BoundFunction implements Serializable {
     this.kernel = kernel;
   }
 
+  static DataType[] typesOf(List<Expression> arguments) {
+    return arguments.stream().map(a -> a.dataType().asNullable()).toArray(DataType[]::new);
+  }
+
   /** Returns the kernel. */
   public Kernel kernel() {
     return kernel;
@@ -73,7 +77,17 @@ public final class BoundFunction implements Serializable {
       if (nullOnError) {
         return null;
       }
-      throw new TensorException(label + ": " + e.getMessage(), e);
+      throw named(e);
     }
+  }
+
+  /** Returns a kernel's refusal with the call in front. */
+  public TensorException named(TensorException refusal) {
+    return new TensorException(label + ": " + refusal.getMessage(), refusal);
+  }
+
+  /** Returns whether the result is NULL, without a call, when this argument is. */
+  boolean stopsAtNull(int position) {
+    return rowArguments[position] && !kernel.takesNull(position);
   }
 }

@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.sparktensor.internal.columns.SparkTypes;
 import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.feature.column.Input;
 import io.sparktensor.internal.layout.Types;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.spark.TensorSettings;
 import io.sparktensor.tensor.DType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,11 +22,14 @@ import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -70,7 +75,17 @@ final class Call {
   /** Puts arguments written as {@code name => value} in place, with NULL for those they skip. */
   private static List<Expression> inParameterOrder(
       List<Parameter> parameters, List<Expression> written) {
-    if (written.size() > parameters.size()) {
+    int last = parameters.size() - 1;
+    if (written.size() > parameters.size() && parameters.get(last).repeats()) {
+      List<Expression> ordered = inParameterOrder(parameters, written.subList(0, last + 1));
+      for (Expression further : written.subList(last + 1, written.size())) {
+        if (further instanceof NamedArgumentExpression) {
+          throw FunctionErrors.misplacedArgument(ordered.size() + 1);
+        }
+        ordered.add(further);
+      }
+      return ordered;
+    } else if (written.size() > parameters.size()) {
       throw FunctionErrors.tooManyArguments(written.size());
     }
     List<String> names = parameters.stream().map(Parameter::name).toList();
@@ -105,7 +120,7 @@ final class Call {
 
   /** Returns, for each parameter, whether the kernel is given its argument for each row. */
   boolean[] rowArguments() {
-    boolean[] perRow = new boolean[function.parameters().size()];
+    boolean[] perRow = new boolean[Math.max(function.parameters().size(), arguments.size())];
     for (int i = 0; i < perRow.length; i++) {
       boolean leftOut = parameter(i).isOptional() && type(i) instanceof NullType;
       Parameter.Kind kind = parameter(i).kind();
@@ -144,11 +159,61 @@ final class Call {
     return Optional.ofNullable(known ? arguments.get(position).eval(null) : null);
   }
 
+  private Object required(int position) {
+    return constant(position).orElseThrow(() -> FunctionErrors.missing(parameter(position)));
+  }
+
   /** Returns a STRING that has no default. */
   String string(int position) {
-    return constant(position)
-        .orElseThrow(() -> FunctionErrors.missing(parameter(position)))
-        .toString();
+    return required(position).toString();
+  }
+
+  /** Returns a BIGINT that has no default. */
+  long bigint(int position) {
+    return ((Number) required(position)).longValue();
+  }
+
+  /** Returns a NUMBER that has no default. */
+  double number(int position) {
+    return toDouble(required(position));
+  }
+
+  List<Double> numbers(int position) {
+    return elements(position).stream().map(Call::toDouble).toList();
+  }
+
+  /** Returns TOKENS as Strings or Longs. */
+  List<Object> tokens(int position) {
+    return elements(position).stream()
+        .<Object>map(
+            token -> token instanceof Number number ? number.longValue() : text(position, token))
+        .toList();
+  }
+
+  private String text(int position, Object string) {
+    if (!UTF8String.fromString(string.toString()).equals(string)) {
+      throw FunctionErrors.notUtf8(parameter(position));
+    }
+    return string.toString();
+  }
+
+  private List<Object> elements(int position) {
+    Object[] elements =
+        ((ArrayData) required(position)).toObjectArray(SparkTypes.innermost(type(position)));
+    int firstNull = Arrays.asList(elements).indexOf(null);
+    if (firstNull >= 0) {
+      throw FunctionErrors.nullElement(parameter(position), firstNull);
+    }
+    return List.of(elements);
+  }
+
+  private static double toDouble(Object number) {
+    return number instanceof Decimal decimal ? decimal.toDouble() : ((Number) number).doubleValue();
+  }
+
+  /** Returns a reader of a VALUE argument as a feature's input. */
+  Input input(int position) {
+    return new Input(parameter(position).name(), position, type(position), null);
   }
 
   /** Returns the type that a STRING gives in DDL. */
@@ -212,6 +277,6 @@ final class Call {
   }
 
   private Parameter parameter(int position) {
-    return function.parameters().get(position);
+    return function.parameter(position);
   }
 }

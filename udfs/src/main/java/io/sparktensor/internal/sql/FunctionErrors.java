@@ -60,6 +60,16 @@ final class FunctionErrors {
     return new TensorException("`" + parameter.name() + "` is '" + found + "'. Use " + names + ".");
   }
 
+  static TensorException nullElement(Parameter parameter, int position) {
+    return new TensorException(
+        "`" + parameter.name() + "` has a NULL at [" + position + "]. Remove it.");
+  }
+
+  static TensorException notUtf8(Parameter parameter) {
+    return new TensorException(
+        "`" + parameter.name() + "` has a string that is not UTF-8. Remove it, or use hex().");
+  }
+
   static TensorException negativeSize(String name, int axis, long size) {
     return new TensorException(
         "`"

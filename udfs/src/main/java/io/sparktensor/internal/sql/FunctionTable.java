@@ -19,7 +19,8 @@ public final class FunctionTable {
           new Family("Constant, fill and reshape", DeviceFunctions.ALL),
           new Family("Ragged tensors", RaggedFunctions.ALL),
           new Family("Tensor lists", ListFunctions.ALL),
-          new Family("Examples", ExampleFunctions.ALL));
+          new Family("Examples", ExampleFunctions.ALL),
+          new Family("Features", FeatureFunctions.ALL));
 
   private FunctionTable() {}
 

@@ -1,6 +1,10 @@
 package io.sparktensor.internal.sql;
 
 import java.io.Serializable;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.jspecify.annotations.Nullable;
 
 /** What one planned call does for each row. It travels to the executors. */
@@ -10,7 +14,7 @@ public interface Kernel extends Serializable {
    *
    * @param arguments a Catalyst value for each parameter, valid only during the call. It is null
    *     for a constant and for an optional argument that is left out; a row with any other NULL
-   *     does not get here.
+   *     gets here only if {@link #takesNull} says so.
    */
   @Nullable Object call(Object[] arguments);
 
@@ -18,6 +22,28 @@ public interface Kernel extends Serializable {
   default boolean givesNull() {
     return false;
   }
+
+  /** Returns whether the kernel is called for a row in which this argument is NULL. */
+  default boolean takesNull(int position) {
+    return false;
+  }
+
+  /**
+   * Returns Java code that does as {@link #call} with nothing boxed and never gives NULL, if there
+   * is such code. It is asked of a kernel that nothing else uses.
+   *
+   * @param arguments the code for each argument that differs by row, by position
+   */
+  default Optional<Unboxed> unboxed(CodegenContext context, Map<Integer, ExprCode> arguments) {
+    return Optional.empty();
+  }
+
+  /**
+   * A Java expression of the result's type.
+   *
+   * @param mayFail whether it may throw a TensorException
+   */
+  record Unboxed(String code, boolean mayFail) {}
 
   /** A kernel with scratch space. It must not return that space, since callers keep results. */
   interface Stateful extends Kernel {

@@ -2,6 +2,7 @@ package io.sparktensor.internal.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.sparktensor.internal.feature.column.ColumnEncoder;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
@@ -47,9 +48,7 @@ record SqlFunction(
           new BoundFunction(
               name,
               call.label(),
-              call.arguments().stream()
-                  .map(argument -> argument.dataType().asNullable())
-                  .toArray(DataType[]::new),
+              BoundFunction.typesOf(call.arguments()),
               resultType.apply(call),
               call.rowArguments(),
               nullOnError,
@@ -58,6 +57,11 @@ record SqlFunction(
     } catch (TensorException e) {
       throw SparkCompat.analysisError(signature() + ": " + e.getMessage());
     }
+  }
+
+  /** Returns the parameter that takes the argument at a position. */
+  Parameter parameter(int position) {
+    return parameters.get(Math.min(position, parameters.size() - 1));
   }
 
   /** Returns text such as {@code f(a [, b [, c]])}. */
@@ -70,6 +74,7 @@ record SqlFunction(
         closing = "]" + closing;
       }
       text.append(parameter.equals(parameters.get(0)) ? "" : ", ").append(parameter.name());
+      text.append(parameter.repeats() ? ", ..." : "");
     }
     return text.append(closing).toString();
   }
@@ -156,6 +161,12 @@ record SqlFunction(
           List.copyOf(examples),
           nullOnError,
           planner);
+    }
+
+    /** Ends the declaration of a feature function, whose encoder knows the result's type. */
+    SqlFunction encodedBy(String resultName, Function<Call, ColumnEncoder> planner) {
+      return returns(resultName, call -> planner.apply(call).resultType())
+          .plannedBy(call -> new FeatureKernel(planner.apply(call)));
     }
 
     /** Ends the declaration with a kernel that needs nothing planned but the size limit. */

@@ -1,11 +1,15 @@
 package io.sparktensor.internal.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.tensor.TensorException;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -20,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The Catalyst expression for a call of any of our functions. It evaluates the arguments from left
- * to right, gives NULL at the first that is NULL, and otherwise runs the kernel.
+ * to right, gives NULL at the first NULL that the kernel does not take, and otherwise runs it.
  *
  * <p>Constants stay among the children, although the kernel has them already: they name the column,
  * and they make two calls equal only if they do the same.
@@ -52,7 +56,7 @@ public final class TensorCall extends Expression implements Serializable {
     for (int i = 0; i < values.length; i++) {
       if (function.rowArguments[i]) {
         values[i] = arguments[i].eval(row);
-        if (values[i] == null) {
+        if (values[i] == null && function.stopsAtNull(i)) {
           return null;
         }
       }
@@ -73,39 +77,74 @@ public final class TensorCall extends Expression implements Serializable {
             javaType,
             result.value(),
             CodeGenerator.defaultValue(dataType(), false));
-    List<String> values = new ArrayList<>();
+    Map<Integer, ExprCode> values = new HashMap<>();
     StringBuilder closing = new StringBuilder();
     for (int i = 0; i < function.rowArguments.length; i++) {
       if (function.rowArguments[i]) {
         ExprCode argument = arguments[i].genCode(context);
-        code = code.$plus(argument.code()).$plus(block("if (!(%s)) {", argument.isNull()));
-        values.add(boxed(argument, arguments[i].dataType()));
-        closing.append('}');
-      } else {
-        values.add("null");
+        values.put(i, argument);
+        code = code.$plus(argument.code());
+        if (function.stopsAtNull(i)) {
+          code = code.$plus(block("if (!(%s)) {", argument.isNull()));
+          closing.append('}');
+        }
       }
     }
-    String callee =
-        context.addReferenceObj("function", function.fresh(), BoundFunction.class.getName());
-    String answer = context.freshName("answer");
-    code =
-        code.$plus(
-                block(
-                    "Object %s = %s.call(new Object[] {%s});",
-                    answer, callee, String.join(", ", values)))
-            .$plus(
-                block(
-                    "if (%1$s != null) { %2$s = false; %3$s = (%4$s) %1$s; }",
-                    answer, result.isNull(), result.value(), CodeGenerator.boxedType(dataType())))
-            .$plus(block("%s", closing));
+    BoundFunction own = function.fresh();
+    Block call =
+        own.kernel()
+            .unboxed(context, values)
+            .map(unboxed -> unboxedCall(context, own, unboxed, result))
+            .orElseGet(() -> boxedCall(context, own, values, result));
+    code = code.$plus(call).$plus(block("%s", closing));
     return result.copy(code, result.isNull(), result.value());
   }
 
-  private static String boxed(ExprCode argument, DataType type) {
+  private static Block unboxedCall(
+      CodegenContext context, BoundFunction own, Kernel.Unboxed call, ExprCode result) {
+    String statements = result.value() + " = " + call.code() + "; " + result.isNull() + " = false;";
+    if (!call.mayFail()) {
+      return block("%s", statements);
+    }
+    return block(
+        "try { %s } catch (%s %s) { throw %s.named(%3$s); }",
+        statements,
+        TensorException.class.getName(),
+        context.freshName("refusal"),
+        reference(context, own));
+  }
+
+  private Block boxedCall(
+      CodegenContext context, BoundFunction own, Map<Integer, ExprCode> values, ExprCode result) {
+    String boxed =
+        IntStream.range(0, own.rowArguments.length)
+            .mapToObj(i -> boxed(values.get(i), i))
+            .collect(joining(", "));
+    String answer = context.freshName("answer");
+    return block("Object %s = %s.call(new Object[] {%s});", answer, reference(context, own), boxed)
+        .$plus(
+            block(
+                "if (%1$s != null) { %2$s = false; %3$s = (%4$s) %1$s; }",
+                answer, result.isNull(), result.value(), CodeGenerator.boxedType(dataType())));
+  }
+
+  private static String reference(CodegenContext context, BoundFunction own) {
+    return context.addReferenceObj("function", own, BoundFunction.class.getName());
+  }
+
+  private String boxed(@Nullable ExprCode argument, int position) {
+    if (argument == null) {
+      return "null";
+    }
+    DataType type = arguments[position].dataType();
     String value = argument.value().code();
-    return CodeGenerator.isPrimitiveType(type)
-        ? CodeGenerator.boxedType(type) + ".valueOf(" + value + ")"
-        : value;
+    String boxed =
+        CodeGenerator.isPrimitiveType(type)
+            ? CodeGenerator.boxedType(type) + ".valueOf(" + value + ")"
+            : value;
+    return function.stopsAtNull(position)
+        ? boxed
+        : "(" + argument.isNull() + " ? null : " + boxed + ")";
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation's jar is not on the class path.
@@ -125,7 +164,7 @@ public final class TensorCall extends Expression implements Serializable {
     return function.nullOnError
         || function.kernel().givesNull()
         || IntStream.range(0, arguments.length)
-            .anyMatch(i -> function.rowArguments[i] && arguments[i].nullable());
+            .anyMatch(i -> function.stopsAtNull(i) && arguments[i].nullable());
   }
 
   @Override

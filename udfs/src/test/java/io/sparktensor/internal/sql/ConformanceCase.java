@@ -78,7 +78,7 @@ public record ConformanceCase(String id, String sql, String expected) {
     for (int i = 0; i < arguments.size(); i++) {
       // Parquet has no type for an untyped NULL or an untyped empty array.
       boolean untyped = List.of("NULL", "array()").contains(arguments.get(i));
-      if (!untyped && !function.get().parameters().get(i).kind().isConstant) {
+      if (!untyped && !function.get().parameter(i).kind().isConstant) {
         arguments.set(i, lift(arguments.get(i), columns));
       }
     }

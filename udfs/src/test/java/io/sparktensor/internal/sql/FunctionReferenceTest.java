@@ -111,6 +111,7 @@ class FunctionReferenceTest {
         assertThat(call)
             .containsSubsequence(
                 Arrays.stream(arguments)
+                    .map(argument -> argument instanceof Column[] more ? more[0] : argument)
                     .map(argument -> argument instanceof Map ? "" : argument.toString())
                     .toList());
         names.add(method.getName());
@@ -128,8 +129,16 @@ class FunctionReferenceTest {
             new Column(name),
             String.class,
             name,
+            Column[].class,
+            new Column[] {new Column(name)},
             Integer.class,
             42,
+            int.class,
+            43,
+            long.class,
+            44L,
+            double.class,
+            position + 0.5,
             boolean.class,
             true,
             Map.class,

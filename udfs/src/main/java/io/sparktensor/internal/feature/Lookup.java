@@ -1,0 +1,45 @@
+package io.sparktensor.internal.feature;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/** Keras's {@code StringLookup} and {@code IntegerLookup}. */
+public final class Lookup implements Indexer {
+  private static final long serialVersionUID = 1L;
+
+  /** Where the vocabulary is. It travels with each task, and is asked at the first token. */
+  public interface Source extends Serializable {
+    Vocabulary get();
+  }
+
+  private final SpecialTokens special;
+  private final Source source;
+
+  /** Threads may race to set this: they get the same, and its fields are final. */
+  private transient @Nullable TokenIndex index;
+
+  public Lookup(SpecialTokens special, Source source) {
+    this.special = special;
+    this.source = source;
+  }
+
+  @Override
+  public long indexOf(Token token) {
+    if (special.isMask(token)) {
+      return special.maskIndex();
+    }
+    TokenIndex known = index;
+    if (known == null) {
+      known = source.get().index();
+      index = known;
+    }
+    long fingerprint = Hashes.fingerprint(token);
+    int position = known.find(token, fingerprint);
+    return position != TokenIndex.ABSENT ? position : special.oovIndex(token, fingerprint);
+  }
+
+  @Override
+  public boolean mayFail() {
+    return !special.takesUnknown();
+  }
+}
