@@ -1,7 +1,7 @@
 package io.sparktensor;
 
+import io.sparktensor.internal.exec.TensorBatchRule;
 import io.sparktensor.internal.feature.encoder.TableFunctions;
-import io.sparktensor.internal.operator.TensorBatchRule;
 import io.sparktensor.internal.source.ColumnHandOverRule;
 import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.spark.SparkCompat;

@@ -32,8 +32,8 @@ class ArchitectureTest {
           "internal.tensorproto",
           "internal.container",
           "internal.record.example",
-          "internal.kernel",
-          "internal.runtime");
+          "internal.device",
+          "internal.device.tensorflow");
 
   private static String[] packages(String... names) {
     return Arrays.stream(names).map(name -> "io.sparktensor." + name).toArray(String[]::new);
@@ -63,7 +63,10 @@ class ArchitectureTest {
         "io.sparktensor.internal.protobuf",
         "com.google.protobuf..");
     assertOnlyUses(
-        "proto", "io.sparktensor.tensor", "io.sparktensor.internal.tensorproto", "com.google.protobuf..");
+        "proto",
+        "io.sparktensor.tensor",
+        "io.sparktensor.internal.tensorproto",
+        "com.google.protobuf..");
     assertOnlyUses(
         "arrow", "io.sparktensor.tensor", "org.apache.arrow..", "com.fasterxml.jackson..");
   }
@@ -91,7 +94,7 @@ class ArchitectureTest {
   void onlyTheRuntimeKnowsTensorFlow() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(packages("internal.runtime"))
+        .resideOutsideOfPackages(packages("internal.device.tensorflow"))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.tensorflow..", "org.bytedeco..")

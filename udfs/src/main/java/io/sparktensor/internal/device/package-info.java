@@ -1,2 +1,2 @@
-/** Chooses the device for a task, from {@code spark.tensor.device} and what Spark gave the task. */
+/** Fill and reshape as checked requests, and the devices that run them. Needs no Spark. */
 package io.sparktensor.internal.device;

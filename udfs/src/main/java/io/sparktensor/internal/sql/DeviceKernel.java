@@ -1,10 +1,10 @@
 package io.sparktensor.internal.sql;
 
-import io.sparktensor.internal.device.DeviceSetting;
-import io.sparktensor.internal.kernel.Request;
+import io.sparktensor.internal.device.Request;
+import io.sparktensor.internal.device.Requests;
+import io.sparktensor.internal.placement.DeviceSetting;
 import io.sparktensor.tensor.Tensor;
 import java.io.Serializable;
-import java.util.List;
 
 /** A kernel in two steps, so that any device can do the second: check a request, then run it. */
 public final class DeviceKernel implements Kernel {
@@ -41,7 +41,7 @@ public final class DeviceKernel implements Kernel {
 
   @Override
   public Object call(Object[] arguments) {
-    List<Request> request = List.of(request(arguments));
+    Requests request = Requests.of(request(arguments));
     byte[][] encoded = new byte[1][];
     setting.device().run(request, result -> encoded[0] = encode(result));
     return encoded[0];
