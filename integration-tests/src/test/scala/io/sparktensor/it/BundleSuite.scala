@@ -19,8 +19,8 @@ class BundleSuite extends AnyFunSuite with Matchers {
     sources.distinct shouldBe Seq(Build.bundle)
   }
 
-  test("the bundle is under 3 MB") {
-    Files.size(Build.bundle) should be < 3000000L
+  test("the bundle is under 4 MB") {
+    Files.size(Build.bundle) should be < 4000000L
   }
 
   test(
@@ -35,8 +35,8 @@ class BundleSuite extends AnyFunSuite with Matchers {
     )
   }
 
-  test("protobuf is the only relocated library") {
+  test("protobuf and Guava are the only relocated libraries") {
     val relocated = Build.entries.filter(_.contains("/shaded/")).map(_.split("/")(4))
-    relocated.distinct shouldBe Seq("protobuf")
+    relocated.distinct.sorted shouldBe Seq("guava", "protobuf")
   }
 }

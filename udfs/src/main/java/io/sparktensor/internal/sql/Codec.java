@@ -1,8 +1,8 @@
 package io.sparktensor.internal.sql;
 
 import io.sparktensor.internal.tensorproto.ByteBudget;
-import io.sparktensor.internal.tensorproto.TensorReader;
 import io.sparktensor.internal.tensorproto.TensorProtoErrors;
+import io.sparktensor.internal.tensorproto.TensorReader;
 import io.sparktensor.proto.Layout;
 import io.sparktensor.proto.TensorProtos;
 import io.sparktensor.tensor.DType;

@@ -2,10 +2,10 @@ package io.sparktensor.internal.sql;
 
 import io.sparktensor.internal.decode.ReadRequest;
 import io.sparktensor.internal.decode.RecordDecoder;
+import io.sparktensor.internal.layout.ReadMode;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.record.example.Envelope;
 import io.sparktensor.internal.record.example.MalformedRecordException;
-import io.sparktensor.internal.layout.ReadMode;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;

@@ -73,7 +73,7 @@ public record Header(String spec, String statistics, List<FittedFeature> feature
   }
 
   private static void add(MessageDigest digest, ByteBuffer prefix, Token text, long count) {
-    digest.update(prefix.clear().putLong(count).putInt(text.length()).array());
+    digest.update(prefix.clear().putLong(count).putInt(text.length()).flip());
     digest.update(text.bytes(), text.offset(), text.length());
   }
 
