@@ -1,0 +1,1 @@
+"""The half of the package that works with PySpark, which it imports only when called."""
