@@ -11,7 +11,14 @@ from spark_tensor._spark import columns as _c
 from spark_tensor._spark.columns import Options, Shape, Value
 
 __all__ = [
+    "feature_bucketize",
+    "feature_cross",
+    "feature_hash",
+    "feature_lookup",
+    "feature_multi_hot",
+    "feature_normalize",
     "feature_spec",
+    "feature_tokenize",
     "from_example",
     "from_structured_value",
     "from_tensor",
@@ -698,5 +705,172 @@ def feature_spec(
     return _c.call(
         "feature_spec",
         _c.column(struct),
+        _c.option_map(options),
+    )
+
+
+def feature_hash(
+    value: Value,
+    num_bins: object,
+    options: Options | None = None,
+) -> Column:
+    """Returns the bin of each string, binary value or integer, as Keras's `Hashing` does. The
+    option `mask_value` takes bin 0, and `salt`, one integer or two with a comma, changes the hash
+    from FarmHash to SipHash.
+
+    Args:
+        value: a value.
+        num_bins: a constant BIGINT.
+        options: a constant `MAP<STRING, STRING>`.
+
+    Returns:
+        a `BIGINT` for each scalar of `value`.
+    """
+    return _c.call(
+        "feature_hash",
+        _c.column(value),
+        _c.constant(num_bins),
+        _c.option_map(options),
+    )
+
+
+def feature_cross(
+    num_bins: object,
+    a: Value,
+    b: Value,
+) -> Column:
+    """Returns the bin of a combination of strings and integers, as Keras's `HashedCrossing` does.
+    With flat arrays it gives a bin for each combination, as `tf.ragged.cross_hashed` does.
+
+    Args:
+        num_bins: a constant BIGINT.
+        a: a value.
+        b: a value.
+
+    Returns:
+        a `BIGINT`, or an array of them.
+    """
+    return _c.call(
+        "feature_cross",
+        _c.constant(num_bins),
+        _c.column(a),
+        _c.column(b),
+    )
+
+
+def feature_lookup(
+    value: Value,
+    vocabulary: object,
+    options: Options | None = None,
+) -> Column:
+    """Returns the index of each string or integer, as Keras's `StringLookup` and `IntegerLookup`
+    do. First comes the option `mask_token`, if it is given, then `num_oov_indices` (1) indices for
+    unknown values, then the vocabulary.
+
+    Args:
+        value: a value.
+        vocabulary: a constant array of strings or of integers.
+        options: a constant `MAP<STRING, STRING>`.
+
+    Returns:
+        a `BIGINT` for each scalar of `value`.
+    """
+    return _c.call(
+        "feature_lookup",
+        _c.column(value),
+        _c.constant(vocabulary),
+        _c.option_map(options),
+    )
+
+
+def feature_bucketize(
+    value: Value,
+    boundaries: object,
+) -> Column:
+    """Returns the bucket of each number, as Keras's `Discretization` does. It compares in float32.
+    A value on a boundary goes up, and `NaN` takes the last bucket.
+
+    Args:
+        value: a value.
+        boundaries: a constant array of numbers.
+
+    Returns:
+        a `BIGINT` for each scalar of `value`.
+    """
+    return _c.call(
+        "feature_bucketize",
+        _c.column(value),
+        _c.constant(boundaries),
+    )
+
+
+def feature_normalize(
+    value: Value,
+    mean: object,
+    variance: object,
+) -> Column:
+    """Returns `(value - mean) / max(sqrt(variance), 1e-7)` in float32, as Keras's `Normalization`
+    does.
+
+    Args:
+        value: a value.
+        mean: a constant number.
+        variance: a constant number.
+
+    Returns:
+        a `FLOAT` for each scalar of `value`.
+    """
+    return _c.call(
+        "feature_normalize",
+        _c.column(value),
+        _c.constant(mean),
+        _c.constant(variance),
+    )
+
+
+def feature_multi_hot(
+    indices: Value,
+    num_tokens: int,
+    mode: str | None = None,
+) -> Column:
+    """Returns a vector with 1 at one index, or at each of a flat array, as Keras's
+    `CategoryEncoding` does. The mode is `multi_hot`, or `count` for how often each occurs. An index
+    out of range is an error, and a `NULL` index gives `NULL`.
+
+    Args:
+        indices: a value.
+        num_tokens: a constant INT.
+        mode: a constant STRING.
+
+    Returns:
+        `ARRAY<FLOAT>`.
+    """
+    return _c.call(
+        "feature_multi_hot",
+        _c.column(indices),
+        _c.constant(num_tokens),
+        _c.constant(mode),
+    )
+
+
+def feature_tokenize(
+    text: Value,
+    options: Options | None = None,
+) -> Column:
+    """Returns the tokens that Keras's `TextVectorization` looks up. The option `standardize` is
+    `lower_and_strip_punctuation`, `lower`, `strip_punctuation` or `none`, and `split` is
+    `whitespace`, `character` or `none`; the first is the default. `ngrams` is the most words in a
+    token, or with commas, such as `2,3`, each width to give.
+
+    Args:
+        text: a value.
+        options: a constant `MAP<STRING, STRING>`.
+
+    Returns:
+        `ARRAY<STRING>`.
+    """
+    return _c.call(
+        "feature_tokenize",
+        _c.column(text),
         _c.option_map(options),
     )
