@@ -41,6 +41,7 @@ __all__ = [
     "tensor_list_length",
     "tensor_list_pop",
     "tensor_list_stack",
+    "tensor_predict",
     "tensor_reshape",
     "tensor_shape",
     "tensor_show",
@@ -872,5 +873,31 @@ def feature_tokenize(
     return _c.call(
         "feature_tokenize",
         _c.column(text),
+        _c.option_map(options),
+    )
+
+
+def tensor_predict(
+    model: str,
+    inputs: Value,
+    options: Options | None = None,
+) -> Column:
+    """Runs the SavedModel at the path `model` in the executors, on TensorFlow's Java runtime.
+    `inputs` is a struct with a field for each of the signature's inputs, or the value itself if
+    there is one. A row with a `NULL` input gives `NULL`. The options are `signature`, `tags` and
+    `batchSize`.
+
+    Args:
+        model: a constant STRING.
+        inputs: a value.
+        options: a constant `MAP<STRING, STRING>`.
+
+    Returns:
+        a struct of the model's outputs.
+    """
+    return _c.call(
+        "tensor_predict",
+        _c.constant(model),
+        _c.column(inputs),
         _c.option_map(options),
     )

@@ -1,5 +1,6 @@
 package io.sparktensor;
 
+import io.sparktensor.internal.exec.ModelCallRule;
 import io.sparktensor.internal.exec.TensorBatchRule;
 import io.sparktensor.internal.feature.encoder.TableFunctions;
 import io.sparktensor.internal.source.ColumnHandOverRule;
@@ -23,6 +24,7 @@ public final class TensorExtensions extends AbstractFunction1<SparkSessionExtens
     SparkCompat.checkVersion();
     FunctionTable.injectInto(extensions);
     TableFunctions.injectInto(extensions);
+    ModelCallRule.injectInto(extensions);
     TensorBatchRule.injectInto(extensions);
     WriteCheck.injectInto(extensions);
     ColumnHandOverRule.injectInto(extensions);

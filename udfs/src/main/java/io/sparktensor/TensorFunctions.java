@@ -331,6 +331,25 @@ public final class TensorFunctions {
     return call("feature_tokenize", text, mapOf(options));
   }
 
+  /**
+   * Returns a struct of a SavedModel's outputs.
+   *
+   * @param model the path of its folder, on any Hadoop file system
+   * @param inputs a struct with a field for each input, or the value of the only one
+   */
+  public static Column tensor_predict(String model, Column inputs) {
+    return call("tensor_predict", model, inputs);
+  }
+
+  /**
+   * Returns a model's outputs, with the options {@code signature}, {@code tags} and {@code
+   * batchSize}.
+   */
+  public static Column tensor_predict(
+      String model, Column inputs, @Nullable Map<String, String> options) {
+    return call("tensor_predict", model, inputs, mapOf(options));
+  }
+
   private static @Nullable Column mapOf(@Nullable Map<String, String> options) {
     if (options == null) {
       return null;

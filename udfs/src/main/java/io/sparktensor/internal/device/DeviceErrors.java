@@ -21,6 +21,32 @@ public final class DeviceErrors {
         cause);
   }
 
+  /** The same, for a model, which has no other way to run. */
+  public static TensorException noRuntimeForModel(LinkageError cause) {
+    return new TensorException(
+        "A model needs TensorFlow's Java runtime, which could not be loaded ("
+            + cause
+            + "). Add to --jars org.bytedeco:javacpp:1.5.11, org.tensorflow:tensorflow-core-native:1.1.0, and its jar with the classifier of this platform (such as linux-x86_64, or linux-x86_64-gpu)."
+            + " In Python, spark_tensor.session(tensorflow=True) adds them.",
+        cause);
+  }
+
+  /** A model's signature and its graph disagree. */
+  public static TensorException notInGraph(Signature.Port port) {
+    return new TensorException(
+        "The signature's `"
+            + port
+            + "` is the tensor '"
+            + port.tensor()
+            + "', but the graph has no such tensor. Export the model again.");
+  }
+
+  /** A result is more than a JVM can hold in one array. */
+  public static TensorException resultTooLarge() {
+    return new TensorException(
+        "An output has 2 GiB or more. Lower `batchSize`, or export a smaller output.");
+  }
+
   /** The runtime is there, and does not list the GPU that the task should use. */
   public static TensorException gpuNotSeen(int index, int seen) {
     return new TensorException(

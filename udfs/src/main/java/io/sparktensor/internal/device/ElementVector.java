@@ -40,9 +40,9 @@ public final class ElementVector implements AutoCloseable {
 
   /** Appends the elements of a tensor of this vector's dtype. */
   public void add(Tensor tensor) {
-    if (vector instanceof VarBinaryVector strings) {
+    if (vector instanceof VarBinaryVector) {
       for (int i = 0; i < tensor.size(); i++) {
-        strings.setSafe(count++, tensor.getBytes(i));
+        addString(tensor.getBytes(i));
       }
     } else if (vector instanceof BitVector bits) {
       for (int i = 0; i < tensor.size(); i++) {
@@ -52,6 +52,22 @@ public final class ElementVector implements AutoCloseable {
       int start = reserve(tensor.size());
       numbers.put(start, tensor.buffer(), 0, tensor.size() * width);
     }
+  }
+
+  /** Appends a number of four bytes, by its bits. */
+  public void addInt(int bits) {
+    int start = reserve(1);
+    numbers.putInt(start, bits);
+  }
+
+  /** Appends a number of eight bytes, by its bits. */
+  public void addLong(long bits) {
+    int start = reserve(1);
+    numbers.putLong(start, bits);
+  }
+
+  public void addString(byte[] bytes) {
+    ((VarBinaryVector) vector).setSafe(count++, bytes);
   }
 
   /** Counts in more numbers, and returns where their bytes start. */

@@ -2,12 +2,14 @@ package io.sparktensor.internal.exec;
 
 import io.sparktensor.internal.batch.ArrowMemory;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.sql.ModelCall;
 import io.sparktensor.internal.sql.TensorCall;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.util.OversizedAllocationException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -49,19 +51,19 @@ final class BatchedRows implements Iterator<InternalRow> {
       List<TensorCall> calls,
       DeviceMetrics metrics) {
     this.input = input;
+    this.toUnsafe = UnsafeProjection.create(inputTypes);
     this.calls = calls.stream().map(this::batchFor).toList();
     this.metrics = metrics;
     this.maxRows = this.calls.stream().mapToInt(CallBatch::maxRows).min().orElseThrow();
     this.maxBytes = this.calls.stream().mapToLong(CallBatch::maxBytes).max().orElseThrow();
     this.rows = new RowBuffer(inputTypes.length, memory);
-    this.toUnsafe = UnsafeProjection.create(inputTypes);
     this.resultsOfRow = new GenericInternalRow(calls.size());
     this.results = new Object[calls.size()][];
     task.addTaskCompletionListener((TaskCompletionListener) ended -> close());
   }
 
   private CallBatch batchFor(TensorCall call) {
-    return new RequestBatch(call, memory);
+    return call instanceof ModelCall model ? new ModelBatch(model) : new RequestBatch(call, memory);
   }
 
   @Override
@@ -102,7 +104,7 @@ final class BatchedRows implements Iterator<InternalRow> {
       for (CallBatch call : calls) {
         try {
           bytes += call.add(index, row);
-        } catch (OutOfMemoryException halfGathered) {
+        } catch (OutOfMemoryException | OversizedAllocationException halfGathered) {
           throw halfGathered;
         } catch (Exception raisedAgainIfTheRowIsUsed) {
           // The task is likely to end at this row, so the batch does.

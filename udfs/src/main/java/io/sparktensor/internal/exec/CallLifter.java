@@ -3,6 +3,7 @@ package io.sparktensor.internal.exec;
 import io.sparktensor.internal.placement.DeviceSetting;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.DeviceKernel;
+import io.sparktensor.internal.sql.ModelCall;
 import io.sparktensor.internal.sql.TensorCall;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +48,7 @@ final class CallLifter {
   }
 
   /** Includes {@code coalesce}, so no call is lifted twice. */
-  private static boolean evaluatesOnlySomeRows(Expression expression) {
+  static boolean evaluatesOnlySomeRows(Expression expression) {
     return expression instanceof ConditionalExpression
         || expression instanceof And
         || expression instanceof Or
@@ -56,12 +57,13 @@ final class CallLifter {
 
   /** A call whose column is NULL is evaluated again, and must give the same. */
   private static boolean canBatch(TensorCall call) {
-    return call.function().kernel() instanceof DeviceKernel kernel
-        && kernel.setting() != DeviceSetting.JVM
-        && call.deterministic();
+    return call.deterministic()
+        && (call instanceof ModelCall
+            || (call.function().kernel() instanceof DeviceKernel kernel
+                && kernel.setting() != DeviceSetting.JVM));
   }
 
-  private static Alias name(TensorCall call) {
+  static Alias name(Expression call) {
     Object none = SparkCompat.seq(List.of());
     return SparkCompat.construct(
         Alias.class, call, "batched", NamedExpression.newExprId(), none, Option.empty(), none);

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.exec;
 
 import io.sparktensor.internal.device.Device.Location;
+import io.sparktensor.internal.device.Model;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -11,15 +12,20 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 
-/** The operator's SQL metrics: rows and calls, for each place where results can be. */
+/**
+ * The operator's SQL metrics: rows and calls, for each place where results can be, and the time in
+ * models.
+ */
 final class DeviceMetrics implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private record Counts(SQLMetric rows, SQLMetric calls) implements Serializable {}
 
   private final EnumMap<Location, Counts> counts = new EnumMap<>(Location.class);
+  private final SQLMetric modelTime;
 
   DeviceMetrics(SparkContext context) {
+    modelTime = SQLMetrics.createNanoTimingMetric(context, "time in models", -1);
     for (Location location : Location.values()) {
       counts.put(
           location,
@@ -35,9 +41,14 @@ final class DeviceMetrics implements Serializable {
     there.calls().add(1L);
   }
 
+  void addModelCall(Model.Report report, int rows) {
+    addCall(report.location(), rows);
+    modelTime.add(report.nanos());
+  }
+
   /** The metrics under keys such as {@code cpuRows} and {@code gpuCalls}. */
   Map<String, SQLMetric> byKey() {
-    Map<String, SQLMetric> metrics = new HashMap<>();
+    Map<String, SQLMetric> metrics = new HashMap<>(Map.of("modelTime", modelTime));
     counts.forEach(
         (location, there) -> {
           String prefix = location.name().toLowerCase(Locale.ROOT);

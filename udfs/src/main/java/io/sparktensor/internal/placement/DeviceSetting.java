@@ -1,7 +1,10 @@
 package io.sparktensor.internal.placement;
 
 import io.sparktensor.internal.device.Device;
+import io.sparktensor.internal.device.DeviceErrors;
+import io.sparktensor.internal.device.Model;
 import io.sparktensor.internal.spark.TensorSettings;
+import io.sparktensor.tensor.TensorException;
 import java.util.Locale;
 import org.apache.spark.TaskContext;
 
@@ -32,5 +35,16 @@ public enum DeviceSetting {
       case GPU -> Devices.OF_EXECUTOR.gpu(TaskGpu.of(task));
       case AUTO -> Devices.OF_EXECUTOR.gpuOrJvm(TaskGpu.of(task));
     };
+  }
+
+  /** Returns where the calling task runs models: the same device, but the CPU for the JVM. */
+  public Model.Host modelHost() {
+    try {
+      return device() instanceof Model.Host host ? host : (Model.Host) Devices.OF_EXECUTOR.cpu();
+    } catch (TensorException e) {
+      throw e.getCause() instanceof LinkageError missing
+          ? DeviceErrors.noRuntimeForModel(missing)
+          : e;
+    }
   }
 }

@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.slf4j.LoggerFactory;
 
 /** The devices that an executor has opened. Each is opened by the first task that needs it. */
@@ -16,7 +18,10 @@ final class Devices {
 
   static final Devices OF_EXECUTOR =
       new Devices(
-          index -> index == CPU ? TensorFlowDevice.cpu() : TensorFlowDevice.gpu(index),
+          index ->
+              index == CPU
+                  ? TensorFlowDevice.cpu(threads())
+                  : TensorFlowDevice.gpu(index, threads()),
           LoggerFactory.getLogger(Devices.class)::warn);
 
   private final IntFunction<Device> opener;
@@ -27,6 +32,17 @@ final class Devices {
   Devices(IntFunction<Device> opener, Consumer<String> log) {
     this.opener = opener;
     this.log = log;
+  }
+
+  /**
+   * A task with one core does TensorFlow's work in its own thread. Tasks with more share a pool as
+   * large as the executor, and wait while it works.
+   */
+  private static int threads() {
+    TaskContext task = TaskContext.get();
+    return task == null || task.cpus() == 1
+        ? 1
+        : Math.max(task.cpus(), SparkEnv.get().conf().getInt("spark.executor.cores", 1));
   }
 
   Device cpu() {
@@ -46,7 +62,9 @@ final class Devices {
     try {
       return gpu(gpu);
     } catch (TensorException reason) {
-      log.accept("spark.tensor.device=auto runs on the JVM. " + reason.getMessage());
+      log.accept(
+          "spark.tensor.device=auto runs on the JVM, and models on the CPU. "
+              + reason.getMessage());
       return Device.JVM;
     }
   }

@@ -20,7 +20,7 @@ public final class BoundFunction implements Serializable {
   final boolean[] rowArguments;
 
   /** The types of the arguments that it was planned for. */
-  private final DataType[] argumentTypes;
+  final DataType[] argumentTypes;
 
   private final String label;
   private final Kernel kernel;
@@ -55,6 +55,12 @@ public final class BoundFunction implements Serializable {
   public BoundFunction withKernel(Kernel other) {
     return new BoundFunction(
         name, label, argumentTypes, resultType, rowArguments, nullOnError, other);
+  }
+
+  /** Returns the same call, marked as planned for the types of these arguments. */
+  BoundFunction forArguments(List<Expression> arguments) {
+    return new BoundFunction(
+        name, label, typesOf(arguments), resultType, rowArguments, nullOnError, kernel);
   }
 
   /** Returns whether any of these arguments now has another type than was planned for. */

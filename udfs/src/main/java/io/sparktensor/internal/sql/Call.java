@@ -118,8 +118,20 @@ final class Call {
     return arguments;
   }
 
+  /** Returns the planned call. */
+  BoundFunction bind(DataType resultType, boolean nullOnError, Kernel kernel) {
+    return new BoundFunction(
+        function.name(),
+        label(),
+        BoundFunction.typesOf(arguments),
+        resultType,
+        rowArguments(),
+        nullOnError,
+        kernel);
+  }
+
   /** Returns, for each parameter, whether the kernel is given its argument for each row. */
-  boolean[] rowArguments() {
+  private boolean[] rowArguments() {
     boolean[] perRow = new boolean[Math.max(function.parameters().size(), arguments.size())];
     for (int i = 0; i < perRow.length; i++) {
       boolean leftOut = parameter(i).isOptional() && type(i) instanceof NullType;
@@ -130,7 +142,7 @@ final class Call {
   }
 
   /** Returns the call as it was written, shortened, so that an error can name the column. */
-  String label() {
+  private String label() {
     return arguments.stream()
         .map(Expression::sql)
         .map(

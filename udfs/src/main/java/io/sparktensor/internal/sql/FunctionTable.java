@@ -20,7 +20,8 @@ public final class FunctionTable {
           new Family("Ragged tensors", RaggedFunctions.ALL),
           new Family("Tensor lists", ListFunctions.ALL),
           new Family("Examples", ExampleFunctions.ALL),
-          new Family("Features", FeatureFunctions.ALL));
+          new Family("Features", FeatureFunctions.ALL),
+          new Family("Models", ModelFunctions.ALL));
 
   private FunctionTable() {}
 

@@ -16,6 +16,11 @@ abstract class OwningKernel<T> implements Kernel.Stateful {
 
   private transient @Nullable T held;
 
+  /** Returns which argument {@link #callWith} is given. */
+  int position() {
+    return 0;
+  }
+
   abstract T open();
 
   abstract void close(T owned);
@@ -32,11 +37,11 @@ abstract class OwningKernel<T> implements Kernel.Stateful {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> release());
     }
     if (held != null) {
-      return callWith(held, arguments[0]);
+      return callWith(held, arguments[position()]);
     }
     T once = open();
     try {
-      return callWith(once, arguments[0]);
+      return callWith(once, arguments[position()]);
     } finally {
       close(once);
     }

@@ -15,20 +15,17 @@ import org.apache.spark.sql.types.DataTypes;
 
 /**
  * The one declaration of a function: its parameters, its result, its help and how to plan a call. A
- * TensorException from {@code resultType} or {@code planner} refuses the query at analysis.
+ * TensorException from {@code binder} refuses the query at analysis.
  *
  * @param resultName the result's type as the help gives it
- * @param nullOnError whether a row that fails gives NULL
  */
 record SqlFunction(
     String name,
     List<Parameter> parameters,
     String resultName,
-    Function<Call, DataType> resultType,
     String summary,
     List<Example> examples,
-    boolean nullOnError,
-    Function<Call, Kernel> planner) {
+    Function<Call, Expression> binder) {
 
   private static final String SINCE = "0.1.0";
 
@@ -43,20 +40,15 @@ record SqlFunction(
   /** Returns the expression for one call, or throws an AnalysisException. */
   Expression bind(List<Expression> arguments) {
     try {
-      Call call = new Call(this, arguments);
-      BoundFunction bound =
-          new BoundFunction(
-              name,
-              call.label(),
-              BoundFunction.typesOf(call.arguments()),
-              resultType.apply(call),
-              call.rowArguments(),
-              nullOnError,
-              planner.apply(call));
-      return new TensorCall(bound, SparkCompat.seq(call.arguments()));
+      return binder.apply(new Call(this, arguments));
     } catch (TensorException e) {
-      throw SparkCompat.analysisError(signature() + ": " + e.getMessage());
+      throw refuse(e);
     }
+  }
+
+  /** Throws a refusal as an AnalysisException. */
+  RuntimeException refuse(TensorException refusal) {
+    return SparkCompat.analysisError(signature() + ": " + refusal.getMessage());
   }
 
   /** Returns the parameter that takes the argument at a position. */
@@ -152,15 +144,17 @@ record SqlFunction(
 
     /** Ends the declaration with what turns one call's types and constants into a kernel. */
     SqlFunction plannedBy(Function<Call, Kernel> planner) {
-      return new SqlFunction(
-          name,
-          parameters,
+      return boundBy(
           resultName,
-          resultType,
-          summary,
-          List.copyOf(examples),
-          nullOnError,
-          planner);
+          call ->
+              new TensorCall(
+                  call.bind(resultType.apply(call), nullOnError, planner.apply(call)),
+                  SparkCompat.seq(call.arguments())));
+    }
+
+    /** Ends the declaration with what makes one call's whole expression. */
+    SqlFunction boundBy(String resultName, Function<Call, Expression> binder) {
+      return new SqlFunction(name, parameters, resultName, summary, List.copyOf(examples), binder);
     }
 
     /** Ends the declaration of a feature function, whose encoder knows the result's type. */

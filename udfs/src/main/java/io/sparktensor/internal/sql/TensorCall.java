@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Constants stay among the children, although the kernel has them already: they name the column,
  * and they make two calls equal only if they do the same.
  */
-public final class TensorCall extends Expression implements Serializable {
+public sealed class TensorCall extends Expression implements Serializable permits ModelCall {
   private static final long serialVersionUID = 1L;
 
   private final BoundFunction function;
@@ -193,22 +193,25 @@ public final class TensorCall extends Expression implements Serializable {
     return children;
   }
 
-  /**
-   * Spark calls a function's builder before it has coerced all that is inside the arguments, so a
-   * type can change after planning: {@code nanvl(f, 0)} is a FLOAT at first, and then a DOUBLE.
-   */
   @Override
   public Expression withNewChildrenInternal(scala.collection.IndexedSeq<Expression> newChildren) {
-    List<Expression> changed = SparkCompat.list(newChildren);
-    return function.isOutdatedBy(changed)
-        ? FunctionTable.named(function.name).bind(changed)
-        : new TensorCall(function, newChildren);
+    return withArguments(SparkCompat.list(newChildren));
   }
 
   /** The same override, with the descriptor that it has on Scala 2.13. */
   public TreeNode<?> withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<Expression> newChildren) {
     return withNewChildrenInternal((scala.collection.IndexedSeq<Expression>) newChildren);
+  }
+
+  /**
+   * Spark calls a function's builder before it has coerced all that is inside the arguments, so a
+   * type can change after planning: {@code nanvl(f, 0)} is a FLOAT at first, and then a DOUBLE.
+   */
+  Expression withArguments(List<Expression> changed) {
+    return function.isOutdatedBy(changed)
+        ? FunctionTable.named(function.name).bind(changed)
+        : new TensorCall(function, SparkCompat.seq(changed));
   }
 
   @Override

@@ -14,11 +14,11 @@ import java.util.stream.Stream;
 import org.apache.spark.launcher.JavaModuleOptions;
 
 /** Runs a test's main method in a JVM with another class path or other flags. */
-final class ChildJvm {
+public final class ChildJvm {
   private ChildJvm() {}
 
   /** Checks that the JVM succeeds, and returns what it printed. */
-  static String run(Class<?> main, Predicate<String> classPath, String... flags)
+  public static String run(Class<?> main, Predicate<String> classPath, String... flags)
       throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -15,11 +15,15 @@ class NoFallbackTest {
   private static final String BATCHED = "SELECT tensor_fill(array(2), id) FROM range(3)";
   private static final String BY_ROW =
       "SELECT IF(id > 0, tensor_fill(array(2), id), NULL) FROM range(3)";
+  private static final String PREDICT =
+      "SELECT tensor_predict('../examples/models/half_plus_two', id).y AS y FROM range(3)";
 
   @Test
   void withoutAGpu() {
     assumeFalse(TestDevices.hasGpu());
     assertFails("gpu", "TensorFlow sees no GPU", "linux-x86_64-gpu");
+    assertThatThrownBy(Queries.on("gpu").sql(PREDICT)::collect)
+        .hasMessageContaining("TensorFlow sees no GPU");
     assertAutoRunsOnTheJvm();
   }
 
@@ -50,6 +54,12 @@ class NoFallbackTest {
       assertThat(Queries.rows(Queries.on("jvm").sql(BATCHED))).hasSize(3);
       assertFails("cpu", "org.tensorflow:tensorflow-core-api:1.1.0", "spark.tensor.device=jvm");
       assertAutoRunsOnTheJvm();
+
+      Dataset<Row> scores = Queries.on("auto").sql(PREDICT);
+      assertThat(scores.schema().catalogString()).isEqualTo("struct<y:float>");
+      assertThatThrownBy(scores::collect)
+          .hasMessageContainingAll(
+              "tensorflow-core-native:1.1.0", "--jars", "session(tensorflow=True)");
     }
   }
 

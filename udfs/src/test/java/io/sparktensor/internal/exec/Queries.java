@@ -15,29 +15,37 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import scala.collection.JavaConverters;
 
 /** Ways to run a query on a device, and to see what ran. */
-final class Queries {
+public final class Queries {
   private Queries() {}
 
-  static SparkSession on(String device) {
+  public static SparkSession on(String device) {
     SparkSession spark = TestSpark.withCodegen(TestSpark.newSession(), true);
     spark.conf().set("spark.tensor.device", device);
     return spark;
   }
 
   /** Runs the query, and returns its rows as JSON, in which bytes compare by value. */
-  static List<String> rows(Dataset<Row> query) {
+  public static List<String> rows(Dataset<Row> query) {
     return query.collectAsList().stream().map(Row::json).toList();
   }
 
-  /** The metrics of a query that has run, summed over its batch operators, without the zeros. */
-  static Map<String, Long> metrics(Dataset<Row> query) {
+  /** The counts of a query that has run, summed over its batch operators, without the zeros. */
+  public static Map<String, Long> metrics(Dataset<Row> query) {
     Map<String, Long> sums = new HashMap<>();
     operators(query.queryExecution().executedPlan())
         .filter(TensorBatchExec.class::isInstance)
         .flatMap(batch -> JavaConverters.mapAsJavaMap(batch.metrics()).entrySet().stream())
-        .filter(metric -> metric.getValue().value() > 0)
+        .filter(metric -> metric.getValue().value() > 0 && !metric.getKey().endsWith("Time"))
         .forEach(metric -> sums.merge(metric.getKey(), metric.getValue().value(), Long::sum));
     return sums;
+  }
+
+  /** The time that a query has spent in models. */
+  public static long modelNanos(Dataset<Row> query) {
+    return operators(query.queryExecution().executedPlan())
+        .filter(TensorBatchExec.class::isInstance)
+        .mapToLong(batch -> batch.metrics().apply("modelTime").value())
+        .sum();
   }
 
   private static Stream<SparkPlan> operators(SparkPlan plan) {

@@ -77,7 +77,9 @@ class FunctionReferenceTest {
     for (SqlFunction function : FunctionTable.all()) {
       assertThat(function.examples()).as(function.name()).isNotEmpty();
       for (SqlFunction.Example example : function.examples()) {
-        Row row = SPARK.sql("SELECT CAST((" + example.sql() + ") AS STRING)").first();
+        // A path in an example starts at the project's root.
+        String sql = example.sql().replace("'examples/", "'../examples/");
+        Row row = SPARK.sql("SELECT CAST((" + sql + ") AS STRING)").first();
         assertThat(row.isNullAt(0) ? "NULL" : row.getString(0))
             .as(example.sql())
             .isEqualTo(example.result());

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.device.tensorflow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_ContextListDevices;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_ContextOptionsSetConfig;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_ContextOptionsSetDevicePlacementPolicy;
@@ -23,20 +24,25 @@ import static org.tensorflow.internal.c_api.global.tensorflow.TF_GetCode;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_GetRegisteredKernelsForOp;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_INT64;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_Message;
+import static org.tensorflow.internal.c_api.global.tensorflow.TF_NewBuffer;
+import static org.tensorflow.internal.c_api.global.tensorflow.TF_NewBufferFromString;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_NewStatus;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_OK;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_TensorData;
 
-import io.sparktensor.internal.device.DeviceErrors;
 import io.sparktensor.tensor.Tensor;
+import io.sparktensor.tensor.TensorException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.PointerPointer;
 import org.tensorflow.internal.c_api.TFE_Context;
 import org.tensorflow.internal.c_api.TFE_ContextOptions;
 import org.tensorflow.internal.c_api.TFE_Op;
@@ -49,19 +55,78 @@ import org.tensorflow.internal.c_api.global.tensorflow;
 
 /**
  * Calls the C API from one thread, and owns every native object that those calls return, a context
- * excepted. Closing frees them all, so nothing native outlives a call, however it ends, and nothing
- * waits for the garbage collector.
+ * or a session excepted. Closing frees them all, so nothing native outlives a call, however it
+ * ends, and nothing waits for the garbage collector.
  */
 final class NativeScope implements AutoCloseable, Tensor.Lease {
   private final Deque<Runnable> releases = new ArrayDeque<>();
   private final TF_Status status = TF_NewStatus();
+  private final Function<String, TensorException> failure;
   private boolean open = true;
+
+  /** Takes what makes an error of TensorFlow's message. */
+  NativeScope(Function<String, TensorException> failure) {
+    this.failure = failure;
+  }
+
+  /** Where a call leaves the outcome that {@link #check} looks at. */
+  TF_Status status() {
+    return status;
+  }
+
+  /**
+   * Memory that JavaCPP does not count. It fails its own allocations once the process is a few
+   * times the size of the heap, as one with a large model is.
+   */
+  Pointer zeros(long bytes) {
+    Pointer memory = adopt(Pointer.calloc(Math.max(bytes, 1), 1), Pointer::free);
+    if (Pointer.isNull(memory)) {
+      throw new OutOfMemoryError("No native memory for " + bytes + " bytes");
+    }
+    return memory;
+  }
+
+  /** A copy of bytes, with a zero after them. */
+  BytePointer copy(byte[] bytes) {
+    return new BytePointer(zeros(bytes.length + 1L)).put(bytes);
+  }
+
+  BytePointer text(String text) {
+    return copy(text.getBytes(UTF_8));
+  }
+
+  PointerPointer<Pointer> nullPointers(int count) {
+    return new PointerPointer<>(zeros((long) count * Loader.sizeof(Pointer.class)));
+  }
+
+  PointerPointer<Pointer> pointers(List<? extends Pointer> targets) {
+    PointerPointer<Pointer> array = nullPointers(targets.size());
+    for (int i = 0; i < targets.size(); i++) {
+      array.put(i, targets.get(i));
+    }
+    return array;
+  }
+
+  TF_Buffer buffer(byte[] bytes) {
+    return own(TF_NewBufferFromString(copy(bytes), bytes.length), tensorflow::TF_DeleteBuffer);
+  }
+
+  TF_Buffer emptyBuffer() {
+    return own(TF_NewBuffer(), tensorflow::TF_DeleteBuffer);
+  }
+
+  byte[] contents(TF_Buffer buffer) {
+    byte[] bytes = new byte[Math.toIntExact(buffer.length())];
+    if (bytes.length > 0) {
+      new BytePointer(buffer.data()).get(bytes);
+    }
+    return bytes;
+  }
 
   /** Opens a context, which the caller owns, from a serialized {@code ConfigProto}. */
   TFE_Context newContext(byte[] config) {
     TFE_ContextOptions options = own(TFE_NewContextOptions(), tensorflow::TFE_DeleteContextOptions);
-    TFE_ContextOptionsSetConfig(
-        options, own(new BytePointer(config), Pointer::close), config.length, status);
+    TFE_ContextOptionsSetConfig(options, copy(config), config.length, status);
     check();
     // Inputs are copied to where the op runs. The op itself never moves: soft placement is off.
     TFE_ContextOptionsSetDevicePlacementPolicy(options, TFE_DEVICE_PLACEMENT_SILENT);
@@ -80,16 +145,18 @@ final class NativeScope implements AutoCloseable, Tensor.Lease {
 
   /** A serialized {@code KernelList}. */
   byte[] registeredKernels(Op op) {
-    TF_Buffer list =
-        own(TF_GetRegisteredKernelsForOp(op.opName, status), tensorflow::TF_DeleteBuffer);
-    byte[] bytes = new byte[Math.toIntExact(list.length())];
-    new BytePointer(list.data()).get(bytes);
-    return bytes;
+    return contents(
+        own(TF_GetRegisteredKernelsForOp(op.opName, status), tensorflow::TF_DeleteBuffer));
   }
 
   /** A tensor in host memory, with undefined contents. */
   TF_Tensor allocate(int dtype, long[] sizes, long bytes) {
-    return own(TF_AllocateTensor(dtype, sizes, sizes.length, bytes), tensorflow::TF_DeleteTensor);
+    TF_Tensor tensor =
+        own(TF_AllocateTensor(dtype, sizes, sizes.length, bytes), tensorflow::TF_DeleteTensor);
+    if (Pointer.isNull(tensor) || (bytes > 0 && Pointer.isNull(TF_TensorData(tensor)))) {
+      throw new OutOfMemoryError("No native memory for a tensor of " + bytes + " bytes");
+    }
+    return tensor;
   }
 
   TFE_TensorHandle execute(
@@ -144,11 +211,16 @@ final class NativeScope implements AutoCloseable, Tensor.Lease {
     return own(handle, tensorflow::TFE_DeleteTensorHandle);
   }
 
-  private <T extends Pointer> T own(T object, Consumer<T> release) {
+  /** Takes charge of what a call returned, and then checks that call. */
+  <T extends Pointer> T own(T object, Consumer<T> release) {
+    return checked(adopt(object, release));
+  }
+
+  <T extends Pointer> T adopt(T object, Consumer<T> release) {
     if (!Pointer.isNull(object)) {
       onClose(() -> release.accept(object));
     }
-    return checked(object);
+    return object;
   }
 
   private <T> T checked(T result) {
@@ -156,9 +228,10 @@ final class NativeScope implements AutoCloseable, Tensor.Lease {
     return result;
   }
 
-  private void check() {
+  /** Throws if the latest call failed. */
+  void check() {
     if (TF_GetCode(status) != TF_OK) {
-      throw DeviceErrors.runtimeFailed(TF_Message(status).getString());
+      throw failure.apply(new String(TF_Message(status).getStringBytes(), UTF_8));
     }
   }
 

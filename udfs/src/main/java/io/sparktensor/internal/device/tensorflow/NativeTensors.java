@@ -1,18 +1,27 @@
 package io.sparktensor.internal.device.tensorflow;
 
+import static org.tensorflow.internal.c_api.global.tensorflow.TF_Dim;
+import static org.tensorflow.internal.c_api.global.tensorflow.TF_NumDims;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_StringCopy;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_StringDealloc;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_StringGetDataPointer;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_StringGetSize;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_TensorByteSize;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_TensorData;
+import static org.tensorflow.internal.c_api.global.tensorflow.TF_TensorType;
 
+import io.sparktensor.internal.device.DeviceErrors;
+import io.sparktensor.internal.device.Signature.Port;
+import io.sparktensor.internal.tensorproto.ByteBudget;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.Pointer;
@@ -76,6 +85,23 @@ final class NativeTensors {
     }
   }
 
+  /** Returns a model's output. If it is of a fixed width it is a view, within the scope. */
+  static Tensor read(NativeScope scope, TF_Tensor tensor, Port port) {
+    if (TF_TensorType(tensor) != port.dtype().number()) {
+      throw DeviceErrors.notInGraph(port);
+    } else if (TF_TensorByteSize(tensor) > ByteBudget.MAX_ARRAY_LENGTH) {
+      throw DeviceErrors.resultTooLarge();
+    }
+    Shape shape =
+        Shape.of(
+            IntStream.range(0, TF_NumDims(tensor))
+                .mapToLong(axis -> TF_Dim(tensor, axis))
+                .toArray());
+    List<Tensor> whole = new ArrayList<>(1);
+    split(scope, tensor, 1, port.dtype(), shape, whole::add);
+    return whole.get(0);
+  }
+
   /**
    * Gives each of {@code count} equal parts. Those of a fixed width are views, within the scope.
    */
@@ -109,7 +135,11 @@ final class NativeTensors {
     int size = (int) shape.numElements();
     int[] offsets = new int[size + 1];
     for (int i = 0; i < size; i++) {
-      offsets[i + 1] = Math.toIntExact(offsets[i] + TF_StringGetSize(strings.position(first + i)));
+      long end = offsets[i] + TF_StringGetSize(strings.position(first + i));
+      if (end > ByteBudget.MAX_ARRAY_LENGTH) {
+        throw DeviceErrors.resultTooLarge();
+      }
+      offsets[i + 1] = (int) end;
     }
     byte[] bytes = new byte[offsets[size]];
     for (int i = 0; i < size; i++) {

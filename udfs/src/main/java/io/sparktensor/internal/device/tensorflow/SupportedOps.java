@@ -1,5 +1,7 @@
 package io.sparktensor.internal.device.tensorflow;
 
+import io.sparktensor.internal.device.DeviceErrors;
+import io.sparktensor.internal.device.Message;
 import io.sparktensor.tensor.DType;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +25,7 @@ final class SupportedOps {
   private final Set<Entry> entries = new HashSet<>();
 
   SupportedOps(String deviceType) {
-    try (NativeScope scope = new NativeScope()) {
+    try (NativeScope scope = new NativeScope(DeviceErrors::runtimeFailed)) {
       for (Op op : Op.values()) {
         for (Message kernel : new Message(scope.registeredKernels(op)).all(KERNEL)) {
           // A kernel with a label is used only by those who ask for it by that label.

@@ -1,24 +1,39 @@
 package io.sparktensor.internal.device.tensorflow;
 
-import io.sparktensor.internal.device.Device;
+import static io.sparktensor.internal.protobuf.WireWriter.field;
+
 import io.sparktensor.internal.device.DeviceErrors;
+import io.sparktensor.internal.device.Message;
+import io.sparktensor.internal.device.Model;
 import io.sparktensor.internal.device.Request;
 import io.sparktensor.internal.device.Requests;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.tensorflow.internal.c_api.TFE_TensorHandle;
 import org.tensorflow.internal.c_api.TF_Tensor;
 
 /**
- * Runs TensorFlow's own ops, on the CPU or on one GPU. Without the runtime's jars, its factories
- * throw a {@link LinkageError}.
+ * Runs TensorFlow's own ops and models, on the CPU or on one GPU. Without the runtime's jars, its
+ * factories throw a {@link LinkageError}.
  */
-public final class TensorFlowDevice implements Device {
+public final class TensorFlowDevice implements Model.Host {
   private static final String CPU = "CPU";
   private static final String GPU = "GPU";
+
+  // Field numbers in ConfigProto.
+  private static final int INTRA_OP_THREADS = 2;
+  private static final int INTER_OP_THREADS = 5;
+  private static final int ALLOW_SOFT_PLACEMENT = 7;
+
+  /**
+   * As the number of inter-op threads: a model's ops run one after another, in the task's thread.
+   */
+  private static final int CALLERS_THREAD = -1;
 
   /** The GPUs that this process has opened. */
   private static Visibility shown = Visibility.NO_GPU;
@@ -36,18 +51,23 @@ public final class TensorFlowDevice implements Device {
     this.targetOps = targetOps;
   }
 
-  /** Returns the CPU. */
-  public static Device cpu() {
-    Context context = Context.open(Visibility.NO_GPU.config());
+  /**
+   * Returns the CPU.
+   *
+   * @param threads how many may share the work of one op. With 1 it is the caller's own. With more
+   *     they are a pool for the whole process, whose size the first device decides.
+   */
+  public static Model.Host cpu(int threads) {
+    Context context = open(Visibility.NO_GPU, threads);
     return new TensorFlowDevice(context, context.devices(CPU).get(0), new SupportedOps(CPU));
   }
 
   /** Returns a GPU by its index in this process, or throws a TensorException if it is not seen. */
-  public static synchronized Device gpu(int index) {
+  public static synchronized Model.Host gpu(int index, int threads) {
     Visibility wanted = shown.with(index);
     Context context;
     try {
-      context = Context.open(wanted.config());
+      context = open(wanted, threads);
     } catch (TensorException refused) {
       throw DeviceErrors.gpuNotOpened(index, refused);
     }
@@ -58,6 +78,23 @@ public final class TensorFlowDevice implements Device {
     shown = wanted;
     String target = gpus.get(wanted.gpus().indexOf(index));
     return new TensorFlowDevice(context, target, new SupportedOps(GPU));
+  }
+
+  static Context open(Visibility visibility, int threads) {
+    return Context.open(new Message(visibility.config()).with(field(INTRA_OP_THREADS, threads)));
+  }
+
+  /** Placement is soft here, so that ops on strings and tables stay on the host. */
+  @Override
+  public Model load(Path folder, Set<String> tags) {
+    if (!target.endsWith(":0")) {
+      GraphPinning.pin(folder.resolve(Model.GRAPH_FILE), target);
+    }
+    byte[] config =
+        context
+            .config()
+            .with(field(INTER_OP_THREADS, CALLERS_THREAD), field(ALLOW_SOFT_PLACEMENT, 1));
+    return new SessionModel(folder, tags, config);
   }
 
   @Override
@@ -74,7 +111,7 @@ public final class TensorFlowDevice implements Device {
     boolean fillsOnHost = dtype == DType.BOOL && call.op() != Op.RESHAPE;
     String device = !fillsOnHost && targetOps.has(call.op(), dtype) ? target : host;
 
-    try (NativeScope scope = new NativeScope()) {
+    try (NativeScope scope = new NativeScope(DeviceErrors::runtimeFailed)) {
       TF_Tensor input = NativeTensors.copyIn(scope, requests.inputs(), dtype, call.inputSizes());
       TFE_TensorHandle result =
           scope.execute(

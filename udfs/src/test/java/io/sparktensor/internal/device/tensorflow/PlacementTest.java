@@ -16,9 +16,13 @@ import org.tensorflow.proto.GPUOptions;
 /** The rules of placement, with a second CPU device playing the GPU. */
 @Tag("device")
 class PlacementTest {
-  private static final Context TWO_CPUS =
+  static final Context TWO_CPUS =
       Context.open(
-          bytes(ConfigProto.newBuilder().putDeviceCount("CPU", 2).putDeviceCount("GPU", 0)));
+          bytes(
+              ConfigProto.newBuilder()
+                  .putDeviceCount("CPU", 2)
+                  .putDeviceCount("GPU", 0)
+                  .setIntraOpParallelismThreads(1)));
   private static final List<String> CPUS = TWO_CPUS.devices("CPU");
 
   @Test
@@ -34,10 +38,10 @@ class PlacementTest {
   @Test
   void aGpuThatTheMachineLacksIsRefusedAndSpoilsNoOther() {
     TestDevices.assumePresent("gpu");
-    assertThatThrownBy(() -> TensorFlowDevice.gpu(99))
+    assertThatThrownBy(() -> TensorFlowDevice.gpu(99, 1))
         .isInstanceOf(TensorException.class)
         .hasMessageContainingAll("GPU 99", "spark.tensor.device=jvm");
-    assertThat(TensorFlowDevice.gpu(0).run(fills(1f), result -> {})).isEqualTo(Location.GPU);
+    assertThat(TensorFlowDevice.gpu(0, 1).run(fills(1f), result -> {})).isEqualTo(Location.GPU);
   }
 
   @Test

@@ -53,7 +53,7 @@ class TensorFlowDeviceTest {
   @BeforeEach
   void open() {
     TestDevices.assumePresent(name);
-    device = name.equals("gpu") ? TensorFlowDevice.gpu(0) : TensorFlowDevice.cpu();
+    device = name.equals("gpu") ? TensorFlowDevice.gpu(0, 1) : TensorFlowDevice.cpu(1);
   }
 
   @Test

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 /** What the tests can run on. */
 public final class TestDevices {
   private static final boolean HAS_GPU =
-      !Context.open(Visibility.NO_GPU.with(0).config()).devices("GPU").isEmpty();
+      !TensorFlowDevice.open(Visibility.NO_GPU.with(0), 1).devices("GPU").isEmpty();
 
   private TestDevices() {}
 

@@ -1,0 +1,49 @@
+package io.sparktensor.internal.predict;
+
+import io.sparktensor.internal.device.Signature.Port;
+import java.io.Serializable;
+import org.apache.spark.sql.types.StructType;
+
+/** A model, and the conversions between it and one type of row. It travels to the executors. */
+public final class Scorer implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  final PlannedModel model;
+  final ModelInput[] inputs;
+  final ModelOutputs outputs;
+
+  /** Plans for a struct that holds the inputs, or throws a TensorException. */
+  public Scorer(PlannedModel model, StructType struct) {
+    this.model = model;
+    this.inputs =
+        model.showingSignature(
+            () ->
+                model.signature.inputs().stream()
+                    .map(port -> input(model, port, struct))
+                    .toArray(ModelInput[]::new));
+    this.outputs =
+        model.showingSignature(() -> new ModelOutputs(model.signature.outputs(), model.maxBytes));
+  }
+
+  private static ModelInput input(PlannedModel model, Port port, StructType struct) {
+    int ordinal = InputStruct.ordinal(struct, port);
+    return new ModelInput(port, ordinal, struct.fields()[ordinal].dataType(), model.maxBytes);
+  }
+
+  /** Plans the same version of the model for another struct. */
+  public Scorer withInputs(StructType struct) {
+    return new Scorer(model, struct);
+  }
+
+  public ModelVersion version() {
+    return model.version;
+  }
+
+  public StructType resultType() {
+    return outputs.type;
+  }
+
+  public int batchSize() {
+    return model.options.batchSize();
+  }
+}
