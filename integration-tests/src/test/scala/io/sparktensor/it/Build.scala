@@ -9,6 +9,9 @@ object Build {
   val bundle: Path = Paths.get(sys.props("sparktensor.bundle")).toRealPath()
   val sparkVersion: String = sys.props("sparktensor.spark.version")
 
+  /** A SavedModel from `x` to `y = x / 2 + 2`. */
+  val halfPlusTwo: Path = root.resolve("examples/models/half_plus_two")
+
   /** The files in the bundle. */
   lazy val entries: Seq[String] = {
     val jar = new ZipFile(bundle.toFile)

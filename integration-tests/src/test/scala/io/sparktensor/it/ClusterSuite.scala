@@ -31,15 +31,8 @@ class ClusterSuite
   )
   private val endedTasks = new ConcurrentLinkedQueue[SparkListenerTaskEnd]
 
-  override protected lazy val spark: SparkSession = SparkSuite.builder
-    .master(cluster.url)
-    .config("spark.jars", Build.bundle.toString)
-    .config(
-      "spark.executor.extraClassPath",
-      getClass.getProtectionDomain.getCodeSource.getLocation.getPath
-    )
-    .config("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-    .config("spark.task.maxFailures", "2")
+  override protected lazy val spark: SparkSession = cluster
+    .configure(SparkSuite.builder)
     .config("spark.speculation", "true")
     .config("spark.speculation.minTaskRuntime", "5s")
     .config("spark.speculation.efficiency.enabled", "false")
@@ -131,7 +124,7 @@ class ClusterSuite
 }
 
 /** The faults, as filters that let every row through. They run on the executors. */
-private object ClusterSuite {
+private[it] object ClusterSuite {
   val Rows = 120000
   private val LateInFirstTask = Rows / 4 - 100
 

@@ -40,7 +40,7 @@ trait DeviceTests { self: SparkSuite =>
     withSettings("spark.tensor.device" -> "cpu")(query)
 }
 
-private object DeviceTests extends AdaptiveSparkPlanHelper {
+private[it] object DeviceTests extends AdaptiveSparkPlanHelper {
   private val RowArguments = Map(
     "tensor_constant" -> Set(0, 2),
     "tensor_constant_v1" -> Set(0, 2),
@@ -79,12 +79,12 @@ private object DeviceTests extends AdaptiveSparkPlanHelper {
     bare.contains('\'') || bare.count(_ == '(') > bare.count(_ == ')')
   }
 
-  /** Summed over the batch operators of a query that has run, without the zeros. */
-  private def metrics(query: DataFrame): Map[String, Long] =
+  /** The counts, summed over the batch operators of a query that has run, without the zeros. */
+  def metrics(query: DataFrame): Map[String, Long] =
     collect(query.queryExecution.executedPlan) {
       case batch if batch.nodeName == "TensorBatch" => batch.metrics.toSeq
     }.flatten
       .groupBy(_._1)
       .map { case (key, metrics) => key -> metrics.map(_._2.value).sum }
-      .filter(_._2 > 0)
+      .filter { case (key, sum) => sum > 0 && !key.endsWith("Time") }
 }

@@ -4,7 +4,7 @@ import java.nio.file.{Files, Path}
 
 /** Keeps the code in the README and the manual true.
   *
-  * The `sql` blocks of a page run in order, with `/tmp/demo` standing for an empty folder. A `text`
+  * The `sql` blocks of a page run in order, with `/tmp/demo` standing for an empty folder, and `examples/` for the project's own. A `text`
   * block right after one is what its last statement returns. Blocks in other languages must be
   * excerpts of files that CI runs.
   */
@@ -42,7 +42,10 @@ class DocsSuite extends SparkSuite {
     session.sql("USE page")
     try
       for (block <- blocks) withClue(s"In the block at line ${block.line}:") {
-        val statements = block.code.replace("/tmp/demo", folder).split("(?m);[ \t]*(--.*)?$")
+        val statements = block.code
+          .replace("/tmp/demo", folder)
+          .replace("'examples/", s"'${Build.root}/examples/")
+          .split("(?m);[ \t]*(--.*)?$")
         val results = statements.filter(_.replaceAll("--.*", "").trim.nonEmpty).map { statement =>
           val result = session.sql(statement)
           if (result.columns.isEmpty) "" else lines(result).mkString("\n")

@@ -3,6 +3,8 @@ package io.sparktensor.it
 import java.io.File
 import java.nio.file.{Files, Path, Paths}
 
+import org.apache.spark.sql.SparkSession
+
 /** Spark's standalone master and two workers, each a process on loopback.
   *
   * Their Spark home holds the libraries of this JVM but none of ours, as on a real cluster. The
@@ -12,7 +14,18 @@ final class StandaloneCluster(home: Path) extends AutoCloseable {
   private val servers = new Servers(home)
   private val port = Servers.freePort()
 
-  val url: String = s"spark://127.0.0.1:$port"
+  private val url = s"spark://127.0.0.1:$port"
+
+  /** The executors get the bundle as `--jars` would send it, and the suites' classes. */
+  def configure(builder: SparkSession.Builder): SparkSession.Builder = builder
+    .master(url)
+    .config("spark.jars", Build.bundle.toString)
+    .config(
+      "spark.executor.extraClassPath",
+      getClass.getProtectionDomain.getCodeSource.getLocation.getPath
+    )
+    .config("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    .config("spark.task.maxFailures", "2")
 
   def start(): Unit = {
     val jars = Files.createDirectory(home.resolve("jars"))

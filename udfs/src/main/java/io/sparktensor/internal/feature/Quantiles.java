@@ -62,7 +62,7 @@ public final class Quantiles implements Serializable {
       return;
     }
     int parity = drift > 0 ? 1 : 0;
-    drift += (1L - 2 * parity) << level;
+    drift += (1 - 2L * parity) << level;
     float[] half = everyOther(levels[level], run, parity);
     levels[level] = EMPTY;
     carry(half, level + 1);
