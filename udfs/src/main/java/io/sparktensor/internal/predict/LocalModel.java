@@ -11,12 +11,14 @@ import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.util.Utils;
 import org.slf4j.LoggerFactory;
 
 /** A model and the executor's copy of its files, which stays since ops may read assets later. */
 final class LocalModel implements Model {
-  private final File copy = Utils.createTempDir(Utils.getLocalDir(SparkEnv.get().conf()), "model");
+  /** Among Spark's own scratch files, which are removed when it stops. */
+  private final File copy =
+      SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2();
+
   private final Model loaded;
 
   LocalModel(ModelVersion version, Configuration conf, Set<String> tags, Model.Host host) {

@@ -91,7 +91,7 @@ final class ModelFolder {
     }
   }
 
-  /** Copies one version into an empty local folder, and fails if the model is another by now. */
+  /** Copies one version into a new local folder, and fails if the model is another by now. */
   void copy(ModelVersion version, java.nio.file.Path target) {
     try {
       List<String> hashes = new ArrayList<>();

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
@@ -79,8 +80,9 @@ public final class PlannedModel implements Serializable {
   /** Returns a hold on the executor's copy for the calling task's device, loading it if need be. */
   ModelCache.Lease acquire() {
     Model.Host host = device.modelHost();
+    // A local Spark that is stopped takes the copy of the files with it.
     return ModelCache.OF_EXECUTOR.acquire(
-        List.of(version, options.tags(), host),
+        List.of(version, options.tags(), host, SparkEnv.get()),
         () -> new LocalModel(version, hadoop.value().value(), options.tags(), host));
   }
 }
