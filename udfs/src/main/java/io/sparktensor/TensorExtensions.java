@@ -7,6 +7,7 @@ import io.sparktensor.internal.source.ColumnHandOverRule;
 import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.FunctionTable;
+import io.sparktensor.internal.sql.TensorMetadataRule;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
@@ -26,6 +27,7 @@ public final class TensorExtensions extends AbstractFunction1<SparkSessionExtens
     TableFunctions.injectInto(extensions);
     ModelCallRule.injectInto(extensions);
     TensorBatchRule.injectInto(extensions);
+    TensorMetadataRule.injectInto(extensions);
     WriteCheck.injectInto(extensions);
     ColumnHandOverRule.injectInto(extensions);
     return BoxedUnit.UNIT;

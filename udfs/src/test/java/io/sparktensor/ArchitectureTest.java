@@ -12,8 +12,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.sparktensor.tensor.Tensor;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.junit.jupiter.api.Test;
 
 /** Which packages may know of which. */
@@ -31,7 +31,14 @@ class ArchitectureTest {
           "internal.protobuf",
           "internal.tensorproto",
           "internal.container",
+          "internal.vector",
+          "internal.options",
+          "internal.layout",
+          "internal.leaf",
+          "internal.record",
           "internal.record.example",
+          "internal.record.batch",
+          "internal.infer",
           "internal.device",
           "internal.device.tensorflow");
 
@@ -56,7 +63,7 @@ class ArchitectureTest {
   @Test
   void theTensorLibraryStandsAlone() {
     assertOnlyUses("tensor");
-    assertOnlyUses("internal.protobuf");
+    assertOnlyUses("internal.protobuf", "com.google.protobuf..");
     assertOnlyUses(
         "internal.tensorproto",
         "io.sparktensor.tensor",
@@ -67,8 +74,6 @@ class ArchitectureTest {
         "io.sparktensor.tensor",
         "io.sparktensor.internal.tensorproto",
         "com.google.protobuf..");
-    assertOnlyUses(
-        "arrow", "io.sparktensor.tensor", "org.apache.arrow..", "com.fasterxml.jackson..");
   }
 
   @Test
@@ -112,17 +117,58 @@ class ArchitectureTest {
         .check(MAIN);
   }
 
-  /** {@link ColumnView} says why. */
+  /** Each package of the spine may use those before it, and no others. */
   @Test
-  void writingFeaturesLoadsNoColumnVector() {
+  void theArrowsPointOneWay() {
+    List<String> order =
+        List.of(
+            "tensor",
+            "internal.protobuf",
+            "internal.tensorproto",
+            "proto",
+            "internal.container",
+            "internal.vector",
+            "internal.options",
+            "internal.layout",
+            "internal.leaf",
+            "internal.record.example",
+            "internal.record.batch",
+            "internal.record",
+            "internal.infer",
+            "arrow",
+            "internal.spark",
+            "internal.convert",
+            "internal.hadoop",
+            "internal.python",
+            "internal.source");
+    for (int i = 0; i < order.size(); i++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(order.get(i)))
+          .should()
+          .dependOnClassesThat(
+              JavaClass.Predicates.resideInAPackage("io.sparktensor..")
+                  .and(
+                      JavaClass.Predicates.resideOutsideOfPackages(
+                          packages(order.subList(0, i + 1).toArray(String[]::new)))))
+          .check(MAIN);
+    }
+  }
+
+  @Test
+  void theContainerKnowsNothingOfWhatARecordHolds() {
+    assertOnlyUses(
+        "internal.container", "io.sparktensor.tensor", "io.sparktensor.internal.protobuf");
+  }
+
+  @Test
+  void onlyAColumnTouchesRawMemoryOnItsOwn() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages("internal.encode", "internal.batch"))
-        .and()
-        .haveNameNotMatching(".*\\.(ColumnView|TensorMaker)")
+        .haveNameNotMatching(".*\\.vector\\.Column(Buffers)?")
         .should()
         .dependOnClassesThat()
-        .areAssignableTo(ColumnVector.class)
+        .resideInAPackage("io.netty..")
         .check(MAIN);
   }
 

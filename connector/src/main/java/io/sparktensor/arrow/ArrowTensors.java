@@ -1,5 +1,8 @@
 package io.sparktensor.arrow;
 
+import io.sparktensor.internal.vector.ArrowErrors;
+import io.sparktensor.internal.vector.BufferLease;
+import io.sparktensor.internal.vector.VectorReader;
 import io.sparktensor.tensor.RaggedTensorValue;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;

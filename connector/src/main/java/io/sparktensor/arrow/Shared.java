@@ -1,5 +1,6 @@
 package io.sparktensor.arrow;
 
+import io.sparktensor.internal.vector.BufferLease;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorValue;
 

@@ -1,5 +1,9 @@
 package io.sparktensor.arrow;
 
+import io.sparktensor.internal.vector.ArrowErrors;
+import io.sparktensor.internal.vector.ArrowTypes;
+import io.sparktensor.internal.vector.BufferLease;
+import io.sparktensor.internal.vector.FixedShapeExtension;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;

@@ -1,10 +1,15 @@
 package io.sparktensor.tensor;
 
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.nio.ShortBuffer;
 
 /** Conversion between dtypes: integers never wrap, and floats are rounded once. */
 final class Casts {
   private static final int DOUBLE_PRECISION = 53;
+
+  /** How many half floats are converted between two bulk copies. */
+  private static final int CHUNK = 256;
 
   private Casts() {}
 
@@ -13,12 +18,42 @@ final class Casts {
       throw TensorErrors.noConversion(source.dtype(), target);
     }
     ByteBuffer out = TensorBuilder.allocate(target, source.shape());
-    if (target.isInteger()) {
+    HalfFloat from = HalfFloat.of(source.dtype());
+    HalfFloat to = HalfFloat.of(target);
+    if (to != null && source.dtype() == DType.FLOAT32) {
+      narrow(source.data().asIntBuffer(), to, out.asShortBuffer());
+    } else if (from != null && target == DType.FLOAT32) {
+      widen(source.data().asShortBuffer(), from, out.asIntBuffer());
+    } else if (target.isInteger()) {
       toIntegers(source, target, out);
     } else {
       toFloats(source, target, out);
     }
     return new Tensor(target, source.shape(), out, null, null);
+  }
+
+  private static void narrow(IntBuffer in, HalfFloat format, ShortBuffer out) {
+    int[] floats = new int[Math.min(CHUNK, in.remaining())];
+    short[] halves = new short[floats.length];
+    for (int count; (count = Math.min(floats.length, in.remaining())) > 0; ) {
+      in.get(floats, 0, count);
+      for (int i = 0; i < count; i++) {
+        halves[i] = format.fromFloatBits(floats[i]);
+      }
+      out.put(halves, 0, count);
+    }
+  }
+
+  private static void widen(ShortBuffer in, HalfFloat format, IntBuffer out) {
+    short[] halves = new short[Math.min(CHUNK, in.remaining())];
+    int[] floats = new int[halves.length];
+    for (int count; (count = Math.min(halves.length, in.remaining())) > 0; ) {
+      in.get(halves, 0, count);
+      for (int i = 0; i < count; i++) {
+        floats[i] = format.toFloatBits(halves[i]);
+      }
+      out.put(floats, 0, count);
+    }
   }
 
   private static void toIntegers(Tensor source, DType target, ByteBuffer out) {

@@ -1,5 +1,7 @@
 package io.sparktensor.tensor;
 
+import org.jspecify.annotations.Nullable;
+
 /** The two 16-bit float formats: a sign, an exponent and a fraction, as in IEEE 754. */
 enum HalfFloat {
   FLOAT16(10),
@@ -11,10 +13,39 @@ enum HalfFloat {
   private final int infinity;
   private final int minExponent;
 
+  /** How many more bits a float's fraction has, and what its exponent field has more. */
+  private final int shift;
+
+  private final int rebias;
+
   HalfFloat(int fractionBits) {
     this.fractionBits = fractionBits;
     this.infinity = (SIGN - 1) >> fractionBits << fractionBits;
     this.minExponent = 1 - (infinity >> (fractionBits + 1));
+    this.shift = 23 - fractionBits;
+    this.rebias = (126 + minExponent) << 23;
+  }
+
+  /** As {@link #fromDouble}, for the bits of a float. A normal result needs only integers. */
+  short fromFloatBits(int bits) {
+    int magnitude = (bits & Integer.MAX_VALUE) - rebias;
+    if (magnitude < 1 << 23 || magnitude >> shift >= infinity) {
+      return fromDouble(Float.intBitsToFloat(bits));
+    }
+    int rounded = magnitude + (1 << (shift - 1)) - 1 + (magnitude >> shift & 1);
+    return (short) ((bits >> 16 & SIGN) | rounded >> shift);
+  }
+
+  /** As {@link #toFloat}, giving the bits. */
+  int toFloatBits(short bits) {
+    int magnitude = bits & (SIGN - 1);
+    return magnitude < 1 << fractionBits || magnitude >= infinity
+        ? Float.floatToIntBits(toFloat(bits))
+        : (bits & Integer.MIN_VALUE) | ((magnitude << shift) + rebias);
+  }
+
+  static @Nullable HalfFloat of(DType dtype) {
+    return dtype == DType.FLOAT16 ? FLOAT16 : dtype == DType.BFLOAT16 ? BFLOAT16 : null;
   }
 
   /** Rounds once, to nearest-even. */

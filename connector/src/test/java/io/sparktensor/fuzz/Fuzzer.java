@@ -1,6 +1,6 @@
 package io.sparktensor.fuzz;
 
-import io.sparktensor.internal.batch.ArrowMemory;
+import io.sparktensor.internal.vector.ArrowMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,20 +1,28 @@
 package io.sparktensor.fuzz;
 
-import io.sparktensor.internal.batch.ColumnView;
 import io.sparktensor.internal.container.Frames;
 import io.sparktensor.internal.container.MemoryFile;
 import io.sparktensor.internal.container.Payloads;
 import io.sparktensor.internal.container.RecordFile;
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.infer.LocalInference;
+import io.sparktensor.internal.convert.ColumnView;
+import io.sparktensor.internal.convert.RowStager;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.convert.SparkTypes;
+import io.sparktensor.internal.infer.SchemaMerge;
+import io.sparktensor.internal.infer.Survey;
 import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.options.ReadSettings;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.record.RecordDecoder;
+import io.sparktensor.internal.record.RecordEncoder;
+import io.sparktensor.internal.record.WritePlan;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.vector.ColumnMemory;
+import io.sparktensor.internal.vector.Rules;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.ValidVectors;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,20 +97,24 @@ final class Sample {
   private Sample(StructType schema, Map<String, String> given) {
     TfRecordOptions options = TfRecordOptions.parse(given);
     this.schema = schema;
-    this.settings = new ReadSettings(options, null, false, false, false, MAX_TENSOR_BYTES);
-    this.layout = RecordLayout.forWriting(schema, options);
+    this.settings =
+        new ReadSettings(options, null, false, false, false, MAX_TENSOR_BYTES, true, Rules.SOURCE);
+    this.layout = SparkPlans.layout(schema, options);
     this.layoutJson = layout.toJson();
     this.rows = layout.recordType() == RecordType.BATCH ? ROWS_IN_BATCH : 0;
   }
 
   /** A valid record with no embedded schema. A {@code Batch} has a row of nulls. */
   byte[] record() {
-    try (RecordEncoder encoder =
-        new RecordEncoder(layout, settings.options(), false, MAX_TENSOR_BYTES)) {
-      encoder.add((InternalRow) valueOf(schema, 1));
+    try (ColumnMemory memory = new ColumnMemory("sample")) {
+      RecordEncoder encoder =
+          new RecordEncoder(
+              new WritePlan(layout, settings.options(), MAX_TENSOR_BYTES), false, memory);
+      RowStager stager = new RowStager(schema, encoder, 1 << 20);
+      stager.add((InternalRow) valueOf(schema, 1));
       if (rows > 0) {
-        encoder.add(new GenericInternalRow(schema.size()));
-        encoder.add((InternalRow) valueOf(schema, 2));
+        stager.add(new GenericInternalRow(schema.size()));
+        stager.add((InternalRow) valueOf(schema, 2));
       }
       return Payloads.of(encoder.encode()).get(0);
     }
@@ -121,21 +133,22 @@ final class Sample {
     byte[] file = Frames.of(List.of(record));
     RecordFile records =
         new RecordFile(new MemoryFile(file, file.length), FuzzTarget.MAX_RECORD_BYTES, true);
-    read(record, LocalInference.schemaOf(records, settings), settings);
+    Type found = SchemaMerge.of(() -> new Survey().add(records, settings), settings).columns();
+    read(record, (StructType) SparkTypes.toSpark(found), settings);
   }
 
   /** Decodes a record twice into one batch, and then has Spark visit every value. */
   static void read(byte[] record, StructType wanted, ReadSettings settings) {
-    try (RecordDecoder decoder = new RecordDecoder(new ReadRequest(wanted, wanted, settings))) {
+    try (ColumnMemory memory = new ColumnMemory("sample")) {
+      RecordDecoder decoder = new RecordDecoder(SparkPlans.read(wanted, wanted, settings), memory);
       for (int i = 0; i < 2; i++) {
         if (!FuzzTarget.succeeds(() -> decoder.add(record, 0, record.length))) {
           decoder.addMalformed(record, 0, record.length);
         }
       }
-      for (ColumnView column : decoder.columns()) {
-        FuzzTarget.check(column.size() == decoder.rows(), "every column has every row");
-      }
-      ColumnVector[] columns = decoder.columns().toArray(ColumnVector[]::new);
+      ValidVectors.check(decoder.columns(), decoder.rows());
+      ColumnVector[] columns =
+          ColumnView.of(wanted, decoder.columns()).toArray(ColumnVector[]::new);
       UnsafeProjection copy = projectionOf(wanted);
       new ColumnarBatch(columns, decoder.rows()).rowIterator().forEachRemaining(copy::apply);
     }

@@ -1,10 +1,10 @@
 package io.sparktensor.fuzz;
 
-import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.columns.TensorDecoder;
-import io.sparktensor.internal.columns.TensorEncoder;
-import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.convert.SparkTypes;
+import io.sparktensor.internal.convert.TensorDecoder;
+import io.sparktensor.internal.convert.TensorEncoder;
 import io.sparktensor.internal.tensorproto.TensorWriter;
+import io.sparktensor.internal.vector.Type;
 import io.sparktensor.proto.StructuredValues;
 import io.sparktensor.proto.TensorProtos;
 import io.sparktensor.tensor.DType;
@@ -52,15 +52,15 @@ final class TensorTarget implements FuzzTarget {
         continue;
       }
       String ddl = dtype == DType.BOOL ? "BOOLEAN" : dtype == DType.STRING ? "STRING" : "INT";
-      DataType type = Types.nest(DataType.fromDDL(ddl), 2);
+      DataType type = SparkTypes.nest(DataType.fromDDL(ddl), 2);
       TensorEncoder encoder = TensorEncoder.plan(type, dtype, MAX_BYTES);
       ArrayData value = (ArrayData) Sample.valueOf(type, 1);
       Tensor dense = encoder.toTensor(value);
-      int element = Math.max(0, ELEMENTS.indexOf(SparkTypes.holding(dtype)));
+      int element = Math.max(0, ELEMENTS.indexOf(SparkTypes.toSpark(Type.holding(dtype))));
       Stream.of(
               TensorProtos.encode(dense),
               TensorWriter.write(dense, true, MAX_BYTES),
-              TensorProtos.encode(encoder.toRagged(value, 1, DType.INT32)),
+              encoder.serializeRagged(value, 1, DType.INT32),
               TensorProtos.encode(TensorList.fromTensor(dense)),
               StructuredValues.encode(dense, StructuredValues.Kind.TENSOR))
           .forEach(bytes -> seeds.add(new Input(element, 2, 0, bytes)));
@@ -73,7 +73,7 @@ final class TensorTarget implements FuzzTarget {
     byte[] bytes = input.content();
     FuzzTarget.succeeds(() -> StructuredValues.decode(bytes, MAX_BYTES));
     TensorValue view = TensorProtos.view(bytes, 0, bytes.length, MAX_BYTES);
-    DataType type = Types.nest(FuzzTarget.pick(ELEMENTS, input.first()), input.second() % 4);
+    DataType type = SparkTypes.nest(FuzzTarget.pick(ELEMENTS, input.first()), input.second() % 4);
     FuzzTarget.succeeds(() -> TensorDecoder.plan(type, MAX_BYTES).decode(view));
 
     TensorValue value = TensorProtos.decode(bytes, TensorValue.class, MAX_BYTES);

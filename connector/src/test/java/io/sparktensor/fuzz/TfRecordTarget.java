@@ -9,9 +9,9 @@ import io.sparktensor.internal.container.MemoryFile;
 import io.sparktensor.internal.container.Payloads;
 import io.sparktensor.internal.container.RecordFile;
 import io.sparktensor.internal.container.RecordReader;
-import io.sparktensor.internal.io.RecordScan;
-import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.options.ReadMode;
 import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.record.RecordScan;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -89,13 +89,13 @@ final class TfRecordTarget implements FuzzTarget {
     RecordScan.Consumer collector =
         new RecordScan.Consumer() {
           @Override
-          public void record(byte[] bytes, int start, int end) {
+          public void add(byte[] bytes, int start, int end) {
             Objects.checkFromToIndex(start, end, bytes.length);
             into.add(ByteBuffer.wrap(Arrays.copyOfRange(bytes, start, end)));
           }
 
           @Override
-          public void salvaged(String layoutJson) {}
+          public void useLayout(String layoutJson) {}
         };
     int maxRead = (flags & SHORT_READS) == 0 ? Integer.MAX_VALUE : 5;
     for (int start = 0; start < file.length; start += splitSize) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -89,5 +91,22 @@ class CastsTest {
         .hasMessageContaining("from bool to int32");
     assertThatThrownBy(() -> Tensor.of(1, DType.COMPLEX64).cast(DType.FLOAT32))
         .hasMessageContaining("complex64");
+  }
+
+  /** Floats take a quicker way than doubles. Here is every half, and every tie between two. */
+  @Test
+  void floatsRoundToHalvesAsDoublesDo() {
+    ByteBuffer floats = ByteBuffer.allocate(12 << 20).order(ByteOrder.LITTLE_ENDIAN);
+    for (int high = 0; high < 1 << 20; high++) {
+      floats.putInt((high << 12) - 1).putInt(high << 12).putInt((high << 12) + 1);
+    }
+    Tensor all = Tensor.wrap(DType.FLOAT32, Shape.of(-1), floats.flip());
+
+    for (DType half : List.of(DType.FLOAT16, DType.BFLOAT16)) {
+      Tensor halves = all.cast(half);
+      assertThat(halves).isEqualTo(all.cast(DType.FLOAT64).cast(half));
+      assertThat(halves.cast(DType.FLOAT32))
+          .isEqualTo(halves.cast(DType.FLOAT64).cast(DType.FLOAT32));
+    }
   }
 }

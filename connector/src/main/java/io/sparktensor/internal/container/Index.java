@@ -7,6 +7,7 @@ import io.sparktensor.internal.protobuf.WireReader;
 import io.sparktensor.internal.protobuf.WireWriter;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +52,12 @@ public final class Index {
 
   /** The field's value, for these offsets of its first byte. */
   byte[] value(long fileOffset, long dataOffset, long rows) {
-    ByteBuffer value = buffer(length()).put(entries.toByteArray());
+    byte[] bytes = new byte[length()];
+    ByteBuffer value =
+        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).put(entries.toByteArray());
     value.putLong(fileOffset).putLong(dataOffset).putLong(rows).putInt(entries.size() / ENTRY);
-    return value
-        .putInt(new Framing().checksum(value.array(), 0, value.position()))
-        .put(MAGIC)
-        .array();
+    value.putInt(new Framing().checksum(bytes, 0, value.position())).put(MAGIC);
+    return bytes;
   }
 
   /** Whether a file ends in an index that was written there. It moves the file. */

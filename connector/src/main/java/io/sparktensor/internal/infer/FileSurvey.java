@@ -3,11 +3,11 @@ package io.sparktensor.internal.infer;
 import io.sparktensor.internal.container.Compression;
 import io.sparktensor.internal.container.DamagedFileException;
 import io.sparktensor.internal.container.RecordFile;
-import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.RecordType;
+import io.sparktensor.internal.options.ReadSettings;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.record.RecordScan;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.record.example.Envelope;
 import io.sparktensor.internal.record.example.Feature;
@@ -74,7 +74,7 @@ final class FileSurvey implements RecordScan.Consumer {
 
   private @Nullable EmbeddedSchema scan(RecordFile records) {
     try (RecordScan scan =
-        new RecordScan(file, records.readAll(), settings.options().mode(), this)) {
+        new RecordScan(file, records.readAll(), settings.options().read().mode(), this)) {
       boolean more = true;
       while (more && !done) {
         more = scan.step();
@@ -84,10 +84,10 @@ final class FileSurvey implements RecordScan.Consumer {
   }
 
   @Override
-  public void record(byte[] bytes, int start, int end) {
+  public void add(byte[] bytes, int start, int end) {
     boolean wasFirst = first;
     first = false;
-    if (!wasFirst && !whole && sampler.nextDouble() >= settings.options().samplingRatio()) {
+    if (!wasFirst && !whole && sampler.nextDouble() >= settings.options().read().samplingRatio()) {
       return;
     }
     envelope.open(bytes, start, end);
@@ -105,7 +105,7 @@ final class FileSurvey implements RecordScan.Consumer {
   }
 
   @Override
-  public void salvaged(@Nullable String layoutJson) {
+  public void useLayout(@Nullable String layoutJson) {
     first = false;
     if (layoutJson != null) {
       survey.layouts.putIfAbsent(layoutJson, file);

@@ -1,20 +1,19 @@
 package io.sparktensor.internal.infer;
 
-import io.sparktensor.internal.layout.ColumnOptions;
-import io.sparktensor.internal.layout.Encoding;
 import io.sparktensor.internal.layout.Keys;
-import io.sparktensor.internal.layout.LeafOptions;
-import io.sparktensor.internal.layout.MlTypes;
 import io.sparktensor.internal.layout.Shredding;
-import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.options.ColumnOptions;
+import io.sparktensor.internal.options.Encoding;
+import io.sparktensor.internal.options.LeafOptions;
+import io.sparktensor.internal.options.ReadSettings;
+import io.sparktensor.internal.vector.MlVectors;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StringType;
 
 /** Makes columns of the keys that were seen in files with no embedded schema. */
 final class ForeignColumns {
@@ -30,11 +29,13 @@ final class ForeignColumns {
   /**
    * The columns, sorted by name. Where a key never has a kind, the values have the type of NULL.
    */
-  static Map<String, TypeInFile> of(Survey survey, ColumnOptions options) {
-    ForeignColumns found = new ForeignColumns(survey, options);
+  static Map<String, TypeInFile> of(Survey survey, ReadSettings settings) {
+    ForeignColumns found = new ForeignColumns(survey, settings.options().columns());
     for (String key : survey.features.keySet()) {
       found.takeNested(key, survey);
-      found.takeSparse(key);
+      if (settings.hasMlVectors()) {
+        found.takeSparse(key);
+      }
     }
     found.features.forEach(found::addFeature);
     survey.featureLists.forEach(found::addFeatureList);
@@ -64,23 +65,21 @@ final class ForeignColumns {
   private void takeSparse(String sizeKey) {
     String key = sizeKey.substring(0, Math.max(0, sizeKey.lastIndexOf('/')));
     List<String> parts = List.of(key + "/indices", key + "/values", key + "/size");
-    if (options.ofKey(key).encoding() == Encoding.SPARSE
-        && features.keySet().containsAll(parts)
-        && MlTypes.vector() != null) {
+    if (options.ofKey(key).encoding() == Encoding.SPARSE && features.keySet().containsAll(parts)) {
       String file = Objects.requireNonNull(features.get(parts.get(0))).file();
       parts.forEach(features::remove);
-      columns.put(key, new TypeInFile(Objects.requireNonNull(MlTypes.vector()), file));
+      columns.put(key, new TypeInFile(MlVectors.type(TypeId.ML_VECTOR), file));
     }
   }
 
   private void addFeature(String key, KeyFacts facts) {
     LeafOptions given = options.ofKey(key);
-    DataType tensor = facts.tensorType();
+    Type tensor = facts.tensorType();
     if (tensor != null) {
       columns.put(key, new TypeInFile(tensor, facts.file()));
     } else if (given.encoding() == Encoding.SERIALIZED
-        && facts.elementType(key) instanceof StringType) {
-      columns.put(key, new TypeInFile(DataTypes.BinaryType, facts.file()));
+        && facts.elementType(key).is(TypeId.STRING)) {
+      columns.put(key, new TypeInFile(Type.BINARY, facts.file()));
     } else if (given.shape() != null && given.encoding() != Encoding.SERIALIZED) {
       add(key, facts, given.shape().size());
     } else {
@@ -98,6 +97,6 @@ final class ForeignColumns {
   }
 
   private void add(String name, KeyFacts facts, int depth) {
-    columns.put(name, new TypeInFile(Types.nest(facts.elementType(name), depth), facts.file()));
+    columns.put(name, new TypeInFile(facts.elementType(name).nest(depth), facts.file()));
   }
 }

@@ -28,7 +28,7 @@ final class InferErrors {
   static TensorException cannotMerge(String key, TypeInFile left, TypeInFile right) {
     return new TensorException(
         "Column `%s` is %s in %s, but %s in %s, and no type holds both. Give a schema without it, or read the files separately."
-            .formatted(key, left.type().sql(), left.file(), right.type().sql(), right.file()));
+            .formatted(key, left.type(), left.file(), right.type(), right.file()));
   }
 
   static TensorException nameTaken(String key, String name, String file) {

@@ -1,14 +1,15 @@
 package io.sparktensor.internal.infer;
 
-import io.sparktensor.internal.decode.NestedTensor;
+import io.sparktensor.internal.layout.ListKind;
 import io.sparktensor.internal.record.example.Feature;
-import io.sparktensor.internal.record.example.Kind;
+import io.sparktensor.internal.tensorproto.TensorReader;
+import io.sparktensor.internal.vector.NestedTensor;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.proto.TensorProtos;
 import io.sparktensor.tensor.TensorException;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.Set;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /** What the records that were seen have under one key. */
@@ -18,9 +19,9 @@ final class KeyFacts implements Serializable {
   private final String file;
 
   /** For each kind of which there are values, the first file that has one. */
-  private final EnumMap<Kind, String> kinds = new EnumMap<>(Kind.class);
+  private final EnumMap<ListKind, String> kinds = new EnumMap<>(ListKind.class);
 
-  private Kind emptyKind = Kind.NONE;
+  private ListKind emptyKind = ListKind.NONE;
   private boolean single = true;
   private boolean utf8 = true;
   private @Nullable TypeInFile tensorType;
@@ -46,15 +47,15 @@ final class KeyFacts implements Serializable {
   }
 
   boolean hasKind() {
-    return !kinds.isEmpty() || emptyKind != Kind.NONE;
+    return !kinds.isEmpty() || emptyKind != ListKind.NONE;
   }
 
   boolean canBeIntegers() {
-    return !kinds.containsKey(Kind.BYTES) && !kinds.containsKey(Kind.FLOAT);
+    return !kinds.containsKey(ListKind.BYTES) && !kinds.containsKey(ListKind.FLOAT);
   }
 
   void see(Feature feature, String inFile) {
-    if (feature.kind() == Kind.NONE) {
+    if (feature.kind() == ListKind.NONE) {
       return;
     }
     single &= feature.count() == 1;
@@ -63,7 +64,7 @@ final class KeyFacts implements Serializable {
       return;
     }
     kinds.putIfAbsent(feature.kind(), inFile);
-    for (int i = 0; utf8 && feature.kind() == Kind.BYTES && i < feature.runCount(); i++) {
+    for (int i = 0; utf8 && feature.kind() == ListKind.BYTES && i < feature.runCount(); i++) {
       utf8 = feature.run(i).isUtf8();
     }
   }
@@ -80,21 +81,24 @@ final class KeyFacts implements Serializable {
 
   /** Looks inside a feature that the options call a tensor. */
   void seeTensor(String key, Feature feature, String inFile, long maxTensorBytes) {
-    allTensors &= feature.kind() == Kind.BYTES && feature.count() == 1;
+    allTensors &= feature.kind() == ListKind.BYTES && feature.count() == 1;
     if (!allTensors) {
       return;
     }
-    DataType type;
+    Type type;
     try {
       type =
-          NestedTensor.decode(
-                  feature.bytes(), feature.runStart(0), feature.runLength(0), maxTensorBytes)
-              .sparkType();
+          NestedTensor.typeOf(
+              TensorProtos.view(
+                  feature.bytes(), feature.runStart(0), feature.runLength(0), maxTensorBytes),
+              TensorReader.sharing(maxTensorBytes));
     } catch (TensorException e) {
-      allTensors = false; // If the options insist, reading will say what is wrong, and where.
-      return;
+      type = null; // If the options insist, reading will say what is wrong, and where.
     }
-    mergeTensorType(key, new TypeInFile(type, inFile));
+    allTensors = type != null;
+    if (type != null) {
+      mergeTensorType(key, new TypeInFile(type, inFile));
+    }
   }
 
   private void mergeTensorType(String key, TypeInFile type) {
@@ -103,7 +107,7 @@ final class KeyFacts implements Serializable {
 
   void merge(String key, KeyFacts later) {
     later.kinds.forEach(kinds::putIfAbsent);
-    emptyKind = emptyKind != Kind.NONE ? emptyKind : later.emptyKind;
+    emptyKind = emptyKind != ListKind.NONE ? emptyKind : later.emptyKind;
     single &= later.single;
     utf8 &= later.utf8;
     allTensors &= later.allTensors;
@@ -115,25 +119,25 @@ final class KeyFacts implements Serializable {
   }
 
   /** The type of the tensors under the key; null unless they were looked for and all were. */
-  @Nullable DataType tensorType() {
+  @Nullable Type tensorType() {
     return allTensors && tensorType != null ? tensorType.type() : null;
   }
 
   /** The type of the values; that of an untyped {@code NULL} if there never was a kind. */
-  DataType elementType(String key) {
-    Set<Kind> seen = kinds.isEmpty() ? Set.of(emptyKind) : kinds.keySet();
-    if (seen.contains(Kind.BYTES) && seen.size() > 1) {
-      String numbers = kinds.get(seen.contains(Kind.FLOAT) ? Kind.FLOAT : Kind.INT64);
-      throw InferErrors.bytesAndNumbers(key, kinds.get(Kind.BYTES), numbers);
+  Type elementType(String key) {
+    Set<ListKind> seen = kinds.isEmpty() ? Set.of(emptyKind) : kinds.keySet();
+    if (seen.contains(ListKind.BYTES) && seen.size() > 1) {
+      String numbers = kinds.get(seen.contains(ListKind.FLOAT) ? ListKind.FLOAT : ListKind.INT64);
+      throw InferErrors.bytesAndNumbers(key, kinds.get(ListKind.BYTES), numbers);
     }
     if (seen.size() > 1) {
-      return DataTypes.DoubleType;
+      return Type.DOUBLE;
     }
     return switch (seen.iterator().next()) {
-      case INT64 -> DataTypes.LongType;
-      case FLOAT -> DataTypes.FloatType;
-      case BYTES -> utf8 ? DataTypes.StringType : DataTypes.BinaryType;
-      case NONE -> DataTypes.NullType;
+      case INT64 -> Type.LONG;
+      case FLOAT -> Type.FLOAT;
+      case BYTES -> utf8 ? Type.STRING : Type.BINARY;
+      case NONE -> Type.VOID;
     };
   }
 }

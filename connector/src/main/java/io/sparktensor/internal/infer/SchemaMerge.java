@@ -1,61 +1,92 @@
 package io.sparktensor.internal.infer;
 
-import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.io.RecordScan;
 import io.sparktensor.internal.layout.Keys;
-import io.sparktensor.internal.layout.MlTypes;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.options.LeafOptions;
+import io.sparktensor.internal.options.ReadSettings;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.record.RecordScan;
 import io.sparktensor.internal.record.example.Envelope;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
+import java.util.stream.Stream;
 
 /** Makes one schema of a survey: the embedded columns in their order, then the inferred ones. */
-final class SchemaMerge {
+public final class SchemaMerge {
   private SchemaMerge() {}
 
-  static StructType of(Survey survey, ReadSettings settings) {
+  /** Looks at the files, unless the options say all. */
+  public static InferredSchema of(Supplier<Survey> files, ReadSettings settings) {
+    InferredSchema found =
+        settings.options().recordType() == RecordType.BYTE_ARRAY
+            ? new InferredSchema(Type.struct(Map.of(Keys.BYTE_ARRAY, Type.BINARY)), Map.of())
+            : merge(files.get(), settings);
+    String corrupt = settings.corruptColumn();
+    if (corrupt == null) {
+      return found;
+    } else if (found.columns().names().stream().anyMatch(settings::isCorruptColumn)) {
+      throw InferErrors.corruptColumnTaken(corrupt);
+    }
+    return new InferredSchema(
+        append(found.columns(), Map.of(corrupt, Type.BINARY)), found.options());
+  }
+
+  private static InferredSchema merge(Survey survey, ReadSettings settings) {
     if (!survey.hasRecords()) {
       throw InferErrors.noRecords();
     }
     List<TypeInFile> embedded = new ArrayList<>();
+    Map<String, LeafOptions> agreed = new HashMap<>();
     survey.layouts.forEach(
-        (json, file) -> embedded.add(new TypeInFile(readSchema(json, file), file)));
+        (json, file) -> {
+          RecordLayout layout = parse(json, file);
+          embedded.add(new TypeInFile(layout.readSchema(settings.hasMlVectors()), file));
+          layout
+              .heritage()
+              .forEach(
+                  (key, options) ->
+                      agreed.merge(key, options, (a, b) -> a.equals(b) ? a : LeafOptions.NONE));
+        });
     if (survey.foreignFile == null) {
-      return mergeAll(embedded, settings);
+      return new InferredSchema(mergeAll(embedded, settings), agreed);
     }
     if (embedded.isEmpty() && !hasAnyKind(survey)) {
       throw RecordScan.locate(survey.foreignFile, 0, Envelope.noFeature().getMessage());
     }
-    Map<String, TypeInFile> foreign = ForeignColumns.of(survey, settings.options().columns());
-    List<StructField> fields = new ArrayList<>();
-    if (!embedded.isEmpty()) {
-      TypeInFile own = embedded.get(0).as(mergeAll(embedded, settings));
-      fields.addAll(List.of(absorb(own, foreign, settings).fields()));
-    }
-    foreign.forEach((name, column) -> fields.add(Types.field(name, withoutVoid(column.type()))));
-    return new StructType(fields.toArray(StructField[]::new));
+    Map<String, TypeInFile> foreign = ForeignColumns.of(survey, settings);
+    Type own =
+        embedded.isEmpty()
+            ? Type.struct(Map.of())
+            : absorb(embedded.get(0).as(mergeAll(embedded, settings)), foreign, settings);
+    Map<String, Type> others = new LinkedHashMap<>();
+    foreign.forEach((name, column) -> others.put(name, withoutVoid(column.type())));
+    return new InferredSchema(append(own, others), Map.of());
   }
 
-  private static StructType readSchema(String json, String file) {
+  private static Type append(Type struct, Map<String, Type> fields) {
+    return Type.struct(
+        Stream.concat(struct.names().stream(), fields.keySet().stream()).toList(),
+        Stream.concat(struct.children().stream(), fields.values().stream()).toList());
+  }
+
+  private static RecordLayout parse(String json, String file) {
     try {
-      return RecordLayout.fromJson(json).readSchema();
+      return RecordLayout.fromJson(json);
     } catch (TensorException e) {
       throw RecordScan.locate(file, 0, e.getMessage());
     }
   }
 
-  private static StructType mergeAll(List<TypeInFile> schemas, ReadSettings settings) {
+  private static Type mergeAll(List<TypeInFile> schemas, ReadSettings settings) {
     TypeInFile merged = schemas.get(0);
     for (int i = 1; i < schemas.size(); i++) {
       try {
@@ -68,7 +99,7 @@ final class SchemaMerge {
         throw e;
       }
     }
-    return (StructType) merged.type();
+    return merged.type();
   }
 
   /**
@@ -81,13 +112,13 @@ final class SchemaMerge {
   }
 
   /** Takes out of {@code foreign} the keys that embedded columns have too, and widens those. */
-  private static StructType absorb(
+  private static Type absorb(
       TypeInFile own, Map<String, TypeInFile> foreign, ReadSettings settings) {
     Map<String, String> spellings = new HashMap<>();
     foreign.keySet().forEach(key -> spellings.put(settings.fold(key), key));
     UnaryOperator<String> spelt = key -> spellings.getOrDefault(settings.fold(key), key);
     return Types.replaceFields(
-        (StructType) own.type(),
+        own.type(),
         (key, levelsAbove, type) -> {
           foreign.remove(spelt.apply(Keys.present(key)));
           TypeInFile other = foreign.remove(spelt.apply(key));
@@ -96,28 +127,25 @@ final class SchemaMerge {
   }
 
   /** Merges an embedded field, beneath some arrays, with all that was inferred for its key. */
-  private static DataType widen(String key, int levelsAbove, TypeInFile own, TypeInFile inferred) {
-    DataType ownElement = SparkTypes.innermost(own.type());
-    int ownDepth = SparkTypes.depth(own.type());
-    DataType element = SparkTypes.innermost(inferred.type());
-    int depth = SparkTypes.depth(inferred.type()) - levelsAbove;
-    if (element instanceof NullType || TypeMerge.isWrittenAs(ownElement, element)) {
+  private static Type widen(String key, int levelsAbove, TypeInFile own, TypeInFile inferred) {
+    Type ownElement = own.type().innermost();
+    int ownDepth = own.type().depth();
+    Type element = inferred.type().innermost();
+    int depth = inferred.type().depth() - levelsAbove;
+    if (element.is(TypeId.VOID) || TypeMerge.isWrittenAs(ownElement, element)) {
       element = ownElement;
     }
-    if (MlTypes.isVector(element)) {
+    if (element.isMlVector()) {
       return own.type();
     }
     // One list may be a scalar, a flat array or a declared shape. Several values make an array.
     depth = depth <= 1 ? Math.max(depth, ownDepth) : depth;
     TypeInFile widened =
-        depth == 1 && levelsAbove + ownDepth == 0 ? own.as(Types.nest(own.type(), 1)) : own;
-    return TypeMerge.merge(key, widened, inferred.as(Types.nest(element, depth)), name -> name)
-        .type();
+        depth == 1 && levelsAbove + ownDepth == 0 ? own.as(own.type().nest(1)) : own;
+    return TypeMerge.merge(key, widened, inferred.as(element.nest(depth)), name -> name).type();
   }
 
-  private static DataType withoutVoid(DataType type) {
-    return SparkTypes.innermost(type) instanceof NullType
-        ? Types.nest(DataTypes.StringType, SparkTypes.depth(type))
-        : type;
+  private static Type withoutVoid(Type type) {
+    return type.innermost().is(TypeId.VOID) ? Type.STRING.nest(type.depth()) : type;
   }
 }

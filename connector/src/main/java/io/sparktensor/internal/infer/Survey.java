@@ -1,5 +1,7 @@
 package io.sparktensor.internal.infer;
 
+import io.sparktensor.internal.container.RecordFile;
+import io.sparktensor.internal.options.ReadSettings;
 import io.sparktensor.tensor.TensorException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -11,7 +13,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What has been seen in some files: their embedded layouts, and the keys of those with none. */
-final class Survey implements Serializable {
+public final class Survey implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** The most columns that are inferred, and the most characters in all their names. */
@@ -38,7 +40,7 @@ final class Survey implements Serializable {
    * A survey comes back from its task as bytes. After {@code ADD JAR}, Spark would deserialize it
    * with another class loader than the one that loaded this class.
    */
-  static Survey fromBytes(byte[] bytes) {
+  public static Survey fromBytes(byte[] bytes) {
     try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
       return (Survey) in.readObject();
     } catch (IOException | ClassNotFoundException e) {
@@ -46,7 +48,7 @@ final class Survey implements Serializable {
     }
   }
 
-  boolean hasRecords() {
+  public boolean hasRecords() {
     return foreignFile != null || !layouts.isEmpty();
   }
 
@@ -61,12 +63,18 @@ final class Survey implements Serializable {
     return facts.computeIfAbsent(key, unused -> new KeyFacts(file));
   }
 
-  void fail(TensorException cause) {
+  public void fail(TensorException cause) {
     failure = cause;
   }
 
+  /** Adds what one file shows. */
+  public Survey add(RecordFile file, ReadSettings settings) {
+    FileSurvey.run(file, settings, this);
+    return this;
+  }
+
   /** Adds what was seen in later files, or throws what stopped their survey. */
-  void merge(Survey later) {
+  public void merge(Survey later) {
     if (later.failure != null) {
       throw later.failure;
     }

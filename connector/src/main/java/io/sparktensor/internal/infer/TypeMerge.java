@@ -1,31 +1,20 @@
 package io.sparktensor.internal.infer;
 
-import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.layout.MlTypes;
-import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.BooleanType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.FloatType;
-import org.apache.spark.sql.types.LongType;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The narrowest type that holds the values of two others exactly. */
 final class TypeMerge {
-  private static final List<DataType> INTEGERS =
-      List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
-  private static final List<DataType> FLOATS = List.of(DataTypes.FloatType, DataTypes.DoubleType);
-  private static final List<DataType> BYTES = List.of(DataTypes.StringType, DataTypes.BinaryType);
+  private static final List<Type> INTEGERS =
+      List.of(Type.of(TypeId.BYTE), Type.of(TypeId.SHORT), Type.INT, Type.LONG);
+  private static final List<Type> FLOATS = List.of(Type.FLOAT, Type.DOUBLE);
+  private static final List<Type> BYTES = List.of(Type.STRING, Type.BINARY);
 
   private final String leftFile;
   private final String rightFile;
@@ -45,32 +34,29 @@ final class TypeMerge {
   }
 
   /** Whether values of a type that inference never gives are inferred as {@code inferred}. */
-  static boolean isWrittenAs(DataType declared, DataType inferred) {
-    if (MlTypes.isVector(declared)) {
-      return inferred instanceof FloatType;
+  static boolean isWrittenAs(Type declared, Type inferred) {
+    if (declared.isMlVector()) {
+      return inferred.is(TypeId.FLOAT);
     }
     boolean encoded =
-        declared instanceof BooleanType
-            || declared instanceof DecimalType
-            || SparkTypes.isTime(declared);
-    return encoded && inferred instanceof LongType;
+        declared.is(TypeId.BOOLEAN) || declared.is(TypeId.DECIMAL) || declared.isTime();
+    return encoded && inferred.is(TypeId.LONG);
   }
 
-  private DataType merge(String key, DataType left, DataType right) {
-    if (left.equals(right) || right instanceof NullType) {
+  private Type merge(String key, Type left, Type right) {
+    if (left.equals(right) || right.is(TypeId.VOID)) {
       return left;
-    } else if (left instanceof NullType) {
+    } else if (left.is(TypeId.VOID)) {
       return right;
-    } else if (left instanceof StructType a && right instanceof StructType b) {
-      return mergeFields(key.isEmpty() ? "" : key + "/", a, b);
-    } else if (left instanceof ArrayType a && right instanceof ArrayType b) {
-      return Types.nest(merge(key, a.elementType(), b.elementType()), 1);
-    } else if (left instanceof MapType a && right instanceof MapType b) {
-      return DataTypes.createMapType(
-          merge(key + "/key", a.keyType(), b.keyType()),
-          merge(key + "/value", a.valueType(), b.valueType()));
+    } else if (left.is(TypeId.STRUCT) && right.is(TypeId.STRUCT)) {
+      return mergeFields(key.isEmpty() ? "" : key + "/", left, right);
+    } else if (left.is(TypeId.ARRAY) && right.is(TypeId.ARRAY)) {
+      return merge(key, left.child(0), right.child(0)).nest(1);
+    } else if (left.is(TypeId.MAP) && right.is(TypeId.MAP)) {
+      Type entry = mergeFields(key + "/", left.child(0), right.child(0));
+      return Type.map(entry.child(0), entry.child(1));
     }
-    DataType wider = widen(left, right);
+    Type wider = widen(left, right);
     if (wider == null) {
       throw InferErrors.cannotMerge(
           key, new TypeInFile(left, leftFile), new TypeInFile(right, rightFile));
@@ -78,34 +64,35 @@ final class TypeMerge {
     return wider;
   }
 
-  private static @Nullable DataType widen(DataType left, DataType right) {
-    for (List<DataType> ladder : List.of(INTEGERS, FLOATS, BYTES)) {
+  private static @Nullable Type widen(Type left, Type right) {
+    for (List<Type> ladder : List.of(INTEGERS, FLOATS, BYTES)) {
       if (ladder.contains(left) && ladder.contains(right)) {
         return ladder.get(Math.max(ladder.indexOf(left), ladder.indexOf(right)));
       }
     }
-    if (left instanceof DecimalType a && right instanceof DecimalType b) {
-      int scale = Math.max(a.scale(), b.scale());
-      int precision = scale + Math.max(a.precision() - a.scale(), b.precision() - b.scale());
-      return precision <= DecimalType.MAX_PRECISION() ? new DecimalType(precision, scale) : null;
+    if (left.is(TypeId.DECIMAL) && right.is(TypeId.DECIMAL)) {
+      int scale = Math.max(left.scale(), right.scale());
+      int precision =
+          scale + Math.max(left.precision() - left.scale(), right.precision() - right.scale());
+      return precision <= Type.MAX_PRECISION ? Type.decimal(precision, scale) : null;
     }
     // As for a key with both kinds: an integer that a double cannot hold is refused when read.
     boolean mixed =
         (INTEGERS.contains(left) && FLOATS.contains(right))
             || (FLOATS.contains(left) && INTEGERS.contains(right));
-    return mixed ? DataTypes.DoubleType : null;
+    return mixed ? Type.DOUBLE : null;
   }
 
-  private StructType mergeFields(String prefix, StructType left, StructType right) {
-    Map<String, StructField> fields = new LinkedHashMap<>();
-    for (StructType struct : List.of(left, right)) {
-      for (StructField field : struct.fields()) {
-        fields.merge(
-            fold.apply(field.name()),
-            field,
-            (a, b) -> Types.field(a.name(), merge(prefix + a.name(), a.dataType(), b.dataType())));
+  private Type mergeFields(String prefix, Type left, Type right) {
+    Map<String, String> spellings = new HashMap<>();
+    Map<String, Type> fields = new LinkedHashMap<>();
+    for (Type struct : List.of(left, right)) {
+      for (int i = 0; i < struct.names().size(); i++) {
+        String own = struct.names().get(i);
+        String name = spellings.computeIfAbsent(fold.apply(own), folded -> own);
+        fields.merge(name, struct.child(i), (a, b) -> merge(prefix + name, a, b));
       }
     }
-    return new StructType(fields.values().toArray(StructField[]::new));
+    return Type.struct(fields);
   }
 }

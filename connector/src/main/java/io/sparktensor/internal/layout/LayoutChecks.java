@@ -1,13 +1,17 @@
 package io.sparktensor.internal.layout;
 
-import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.options.Encoding;
+import io.sparktensor.internal.options.LeafOptions;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.options.Side;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.vector.ColumnTensors;
+import io.sparktensor.internal.vector.Type;
 import io.sparktensor.tensor.TensorException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.StructField;
 
 /** The rules that a layout must meet before anything is written by it, or read by it. */
 final class LayoutChecks {
@@ -41,7 +45,7 @@ final class LayoutChecks {
     LeafOptions options = leaf.options();
     Encoding encoding = options.encoding();
     boolean serialized = encoding == Encoding.SERIALIZED;
-    if (!encoding.canEncode(leaf.path(), leaf.recordType())) {
+    if (!leaf.path().suits(encoding, leaf.recordType())) {
       throw LayoutErrors.cannotEncode(leaf.key(), encoding);
     }
     require(
@@ -75,9 +79,10 @@ final class LayoutChecks {
         "an array, but the column holds one value");
     require(
         leaf,
-        (options.pad() == null && !options.truncate()) || leaf.shape() != null,
+        !options.resizes() || leaf.shape() != null,
         options.pad() != null ? "pad" : "truncate",
         "an array with a declared shape");
+    require(leaf, !options.padsLeft() || options.pad() != null, "padSide", "pad." + leaf.key());
     require(
         leaf,
         leaf.depth() == leaf.path().depth() || !isFieldOfArray(leaf.path()),
@@ -85,9 +90,9 @@ final class LayoutChecks {
         "one size for each of its " + leaf.path().depth() + " levels of arrays");
     if (leaf.form().isTensor()) {
       try {
-        TensorEncoder.plan(leaf.path().element(), leaf.dtype(), Integer.MAX_VALUE);
+        ColumnTensors.check(leaf.path().element(), leaf.dtype());
       } catch (TensorException e) {
-        throw new TensorException("Column `" + leaf.key() + "`: " + e.getMessage(), e);
+        throw LayoutErrors.inColumn(leaf.key(), e);
       }
     }
   }
@@ -114,8 +119,9 @@ final class LayoutChecks {
   private static void checkNeighbours(Leaf left, Leaf right) {
     int shared = sharedLevels(left.path().steps(), right.path().steps());
     if (shared > 0
-        && (isResized(left) || isResized(right))
-        && !outerSizes(left, shared).equals(outerSizes(right, shared))) {
+        && (left.options().resizes() || right.options().resizes())
+        && !(outerSizes(left, shared).equals(outerSizes(right, shared))
+            && sameSides(left.options(), right.options()))) {
       throw LayoutErrors.unevenFields(left.key(), right.key());
     }
   }
@@ -129,8 +135,9 @@ final class LayoutChecks {
     return left.get(i).into() == Step.Into.MAP_KEYS ? levels + 1 : levels;
   }
 
-  private static boolean isResized(Leaf leaf) {
-    return leaf.options().pad() != null || leaf.options().truncate();
+  private static boolean sameSides(LeafOptions one, LeafOptions other) {
+    return one.padsLeft() == other.padsLeft()
+        && (one.truncate() == Side.LEFT) == (other.truncate() == Side.LEFT);
   }
 
   private static List<Integer> outerSizes(Leaf leaf, int levels) {
@@ -145,12 +152,11 @@ final class LayoutChecks {
 
   /** Checks what matters to a writer alone. */
   static void checkWritable(RecordLayout layout, TfRecordOptions options) {
-    StructField[] fields = layout.schema().fields();
     if (layout.recordType() == RecordType.BYTE_ARRAY
-        && (fields.length != 1 || !(fields[0].dataType() instanceof BinaryType))) {
+        && !layout.schema().children().equals(List.of(Type.BINARY))) {
       throw LayoutErrors.notOneBinaryColumn(layout.schema());
     }
-    if (layout.recordType() == RecordType.BATCH && !options.embedSchema()) {
+    if (layout.recordType() == RecordType.BATCH && !options.write().embedSchema()) {
       throw LayoutErrors.batchNeedsSchema();
     }
     for (Leaf leaf : layout.leaves()) {
@@ -167,7 +173,7 @@ final class LayoutChecks {
   static void checkSizes(RecordLayout layout, long maxRecordBytes, long maxTensorBytes) {
     long padded = 0;
     for (Leaf leaf : layout.leaves()) {
-      long bytes = leaf.shape() == null ? 0 : leaf.options().elementsFrom(0) * leastWidth(leaf);
+      long bytes = leaf.leastRowBytes();
       if (leaf.form().isTensor() && bytes > maxTensorBytes) {
         throw LayoutErrors.shapeTooLarge(
             leaf.key(), bytes, "spark.tensor.maxTensorBytes", maxTensorBytes);
@@ -177,17 +183,5 @@ final class LayoutChecks {
       }
       padded += leaf.options().pad() != null || leaf.recordType() == RecordType.BATCH ? bytes : 0;
     }
-  }
-
-  /** The fewest bytes that an element takes in a record. */
-  private static long leastWidth(Leaf leaf) {
-    if (leaf.form().isTensor()) {
-      return Math.max(1, leaf.dtype().byteWidth());
-    }
-    return switch (leaf.path().scalar().kind()) {
-      case FLOAT -> Float.BYTES;
-      case BYTES -> 2;
-      default -> 1;
-    };
   }
 }

@@ -1,11 +1,11 @@
 package io.sparktensor.internal.layout;
 
+import io.sparktensor.internal.options.Encoding;
+import io.sparktensor.internal.vector.Type;
 import io.sparktensor.tensor.TensorException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The messages for options and schemas that are refused while a query is planned. */
@@ -14,44 +14,21 @@ public final class LayoutErrors {
 
   private LayoutErrors() {}
 
-  static TensorException badOption(String option, String value, String expected) {
-    return new TensorException(
-        "Option " + option + " cannot be '" + value + "'. Use " + expected + ".");
-  }
-
-  public static TensorException badCompression(String name) {
-    return badOption("compression", name, "none, gzip, zlib, or the class name of a Hadoop codec");
-  }
-
-  public static TensorException codecFails(String name, Throwable cause) {
-    return new TensorException(
-        "Option compression names %s, which does not work here (%s). Install what it needs, or use gzip."
-            .formatted(name, cause),
-        cause);
-  }
-
   static TensorException shapeTooLarge(String column, long bytes, String limitName, long limit) {
     return new TensorException(
         "With the shape of column `%s`, a row takes at least %d bytes, and the limit is %d. Declare a smaller shape, or raise %s."
             .formatted(column, bytes, limit, limitName));
   }
 
-  static TensorException localWrite() {
-    return new TensorException(
-        "writeLocality=local is not supported: files on the executors' own disks bypass Spark's"
-            + " commit, so a retried task would lose or repeat rows. Use distributed, with a path"
-            + " that all executors share.");
-  }
-
-  static TensorException unknownColumn(String option, String column, StructType schema) {
-    String[] names = schema.fieldNames();
+  static TensorException unknownColumn(String option, String column, Type schema) {
+    List<String> names = schema.names();
     return new TensorException(
         "Option %s.%s names no column that is written (partition columns are not). Use one of %s%s, or a path such as parent/child."
             .formatted(
                 option,
                 column,
-                Arrays.stream(names).limit(COLUMNS_SHOWN).collect(Collectors.joining(", ")),
-                names.length > COLUMNS_SHOWN ? ", ..." : ""));
+                names.stream().limit(COLUMNS_SHOWN).collect(Collectors.joining(", ")),
+                names.size() > COLUMNS_SHOWN ? ", ..." : ""));
   }
 
   static TensorException ambiguousColumn(String option, String column, Set<List<String>> matches) {
@@ -73,14 +50,14 @@ public final class LayoutErrors {
 
   static TensorException unevenFields(String left, String right) {
     return new TensorException(
-        "Columns `%s` and `%s` are fields of one array, so they must be padded and cut to the same length. Give both the same shape."
+        "Columns `%s` and `%s` are fields of one array, so they must be padded and cut alike. Give both the same shape and sides."
             .formatted(left, right));
   }
 
   static TensorException unsupportedType(LeafPath path) {
     return new TensorException(
         "Column `%s` holds %s, which has no TFRecord encoding. Cast it to a number, a boolean, a string, binary, a date or a timestamp, or drop it."
-            .formatted(path.key(), path.element().sql()));
+            .formatted(path.key(), path.element()));
   }
 
   static TensorException nestedTooDeeply(String column) {
@@ -94,10 +71,10 @@ public final class LayoutErrors {
         "Two columns would both have the key `%s`. Rename one of them.".formatted(key));
   }
 
-  public static TensorException notOneBinaryColumn(StructType schema) {
+  public static TensorException notOneBinaryColumn(Type schema) {
     return new TensorException(
         "recordType=ByteArray needs exactly one BINARY column, but the columns are %s. Select one, or use recordType=Example."
-            .formatted(schema.simpleString()));
+            .formatted(schema));
   }
 
   static TensorException batchNeedsSchema() {
@@ -110,5 +87,18 @@ public final class LayoutErrors {
     return new TensorException(
         "Its embedded schema is not valid (%s). Write the file again, or set recordType=ByteArray."
             .formatted(problem));
+  }
+
+  /** Puts a column's name to an error about its values, whose way out may need the name too. */
+  public static TensorException inColumn(String column, TensorException cause) {
+    String problem = String.valueOf(cause.getMessage()).replace("<column>", column);
+    return new TensorException("Column `" + column + "`: " + problem, cause);
+  }
+
+  public static TensorException badMetadata(String column, TensorException cause) {
+    return new TensorException(
+        "The metadata of column `%s` is not valid (%s). Correct it, or set inheritLayout=false."
+            .formatted(column, cause.getMessage()),
+        cause);
   }
 }

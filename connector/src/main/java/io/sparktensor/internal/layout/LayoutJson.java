@@ -5,7 +5,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sparktensor.internal.record.example.Kind;
+import io.sparktensor.internal.options.Encoding;
+import io.sparktensor.internal.options.LeafOptions;
+import io.sparktensor.internal.options.OptionValues;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.vector.MlVectors;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,39 +23,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.UserDefinedType;
 
 /**
  * A layout as the JSON that files embed. Spark's own JSON for types is not used, since parsing it
  * loads the classes that it names, and it changes between Spark versions.
  */
-final class LayoutJson {
+public final class LayoutJson {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d\\d?),(\\d\\d?)\\)");
-  private static final Map<String, DataType> SIMPLE_TYPES =
-      Stream.of(
-              DataTypes.BooleanType,
-              DataTypes.ByteType,
-              DataTypes.ShortType,
-              DataTypes.IntegerType,
-              DataTypes.LongType,
-              DataTypes.FloatType,
-              DataTypes.DoubleType,
-              DataTypes.StringType,
-              DataTypes.BinaryType,
-              DataTypes.DateType,
-              DataTypes.TimestampType,
-              DataTypes.TimestampNTZType,
-              DataTypes.NullType)
-          .collect(Collectors.toUnmodifiableMap(DataType::simpleString, type -> type));
+  private static final Map<String, Type> NAMED_TYPES =
+      Stream.concat(
+              Type.PLAIN.stream(),
+              Stream.of(TypeId.ML_VECTOR, TypeId.MLLIB_VECTOR).map(MlVectors::type))
+          .collect(Collectors.toUnmodifiableMap(Type::label, type -> type));
 
   private LayoutJson() {}
 
@@ -65,7 +51,7 @@ final class LayoutJson {
     }
     ArrayNode features = root.putArray("features");
     for (Leaf leaf : layout.leaves()) {
-      if (leaf.path().scalar() != Scalar.VOID) {
+      if (!leaf.path().isVoid()) {
         writeFeature(leaf, features.addObject());
       }
     }
@@ -74,7 +60,7 @@ final class LayoutJson {
 
   /** What follows from the rest, for readers in other languages. */
   private static void writeFeature(Leaf leaf, ObjectNode node) {
-    Kind kind = leaf.form().isTensor() ? Kind.BYTES : leaf.path().scalar().kind();
+    ListKind kind = leaf.form().isTensor() ? ListKind.BYTES : leaf.path().kind();
     node.put("key", leaf.key())
         .put("kind", kind.name().toLowerCase(Locale.ROOT))
         .put("form", leaf.form().name().toLowerCase(Locale.ROOT))
@@ -105,37 +91,32 @@ final class LayoutJson {
     return node;
   }
 
-  private static ArrayNode writeFields(StructType struct) {
+  private static ArrayNode writeFields(Type struct) {
     ArrayNode fields = JSON.createArrayNode();
-    for (StructField field : struct.fields()) {
-      fields.addObject().put("name", field.name()).set("type", writeType(field.dataType()));
+    for (int i = 0; i < struct.names().size(); i++) {
+      fields.addObject().put("name", struct.names().get(i)).set("type", writeType(struct.child(i)));
     }
     return fields;
   }
 
-  private static JsonNode writeType(DataType type) {
+  private static JsonNode writeType(Type type) {
     ObjectNode node = JSON.createObjectNode();
-    if (MlTypes.isVector(type)) {
-      return node.textNode(MlTypes.nameOf(type));
-    } else if (MlTypes.isMatrix(type)) {
-      return writeType(Types.nest(DataTypes.DoubleType, 2));
-    } else if (type instanceof UserDefinedType<?> udt) {
-      return writeType(udt.sqlType());
-    } else if (type instanceof StructType struct) {
-      node.set("struct", writeFields(struct));
-    } else if (type instanceof ArrayType array) {
-      node.set("array", writeType(array.elementType()));
-    } else if (type instanceof MapType map) {
-      node.putArray("map").add(writeType(map.keyType())).add(writeType(map.valueType()));
-    } else {
-      return node.textNode(type instanceof StringType ? "string" : type.simpleString());
-    }
-    return node;
+    return switch (type.id()) {
+      case STRUCT -> node.set("struct", writeFields(type));
+      case ARRAY -> node.set("array", writeType(type.child(0)));
+      case MAP -> {
+        type.child(0).children().stream()
+            .map(LayoutJson::writeType)
+            .forEach(node.putArray("map")::add);
+        yield node;
+      }
+      default -> node.textNode(type.label());
+    };
   }
 
   static RecordLayout parse(String json) {
     try {
-      JsonNode root = JSON.readTree(json);
+      JsonNode root = tree(json);
       RecordType recordType =
           OptionValues.choice("recordType", text(root, "recordType"), RecordType.class);
       require(recordType != RecordType.BYTE_ARRAY, "ByteArray records have no schema");
@@ -145,13 +126,19 @@ final class LayoutJson {
               parseFields(root.path("columns"), 0),
               recordType,
               path -> encodingOf(path, leaves),
-              path -> parseLeaf(leaves.path(path.key())));
+              path -> new Leaf(path, parseLeaf(leaves.path(path.key())), recordType));
       LayoutChecks.check(layout);
       return layout;
-    } catch (JsonProcessingException e) {
-      throw LayoutErrors.badEmbeddedSchema(e.getOriginalMessage());
     } catch (TensorException e) {
       throw LayoutErrors.badEmbeddedSchema(e.getMessage());
+    }
+  }
+
+  public static JsonNode tree(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new TensorException(e.getOriginalMessage(), e);
     }
   }
 
@@ -160,7 +147,8 @@ final class LayoutJson {
     return sparse ? Encoding.SPARSE : parseLeaf(leaves.path(path.key())).encoding();
   }
 
-  private static LeafOptions parseLeaf(JsonNode node) {
+  /** Parses what a file, or a column's metadata, says of one leaf. */
+  public static LeafOptions parseLeaf(JsonNode node) {
     List<Integer> shape = null;
     if (node.has("shape")) {
       shape = new ArrayList<>();
@@ -177,41 +165,37 @@ final class LayoutJson {
         node.has("dtype") ? OptionValues.dtype("dtype", text(node, "dtype")) : null,
         node.has("raggedRank")
             ? OptionValues.integer("raggedRank", text(node, "raggedRank"), 1, LeafOptions.MAX_RANK)
-            : null,
-        null,
-        false);
+            : null);
   }
 
-  private static StructType parseFields(JsonNode fields, int depth) {
+  private static Type parseFields(JsonNode fields, int depth) {
     require(fields.isArray(), "a list of fields is missing");
-    List<StructField> parsed = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    List<Type> types = new ArrayList<>();
     for (JsonNode field : fields) {
-      parsed.add(Types.field(text(field, "name"), parseType(field.path("type"), depth + 1)));
+      names.add(text(field, "name"));
+      types.add(parseType(field.path("type"), depth + 1));
     }
-    return new StructType(parsed.toArray(StructField[]::new));
+    return Type.struct(names, types);
   }
 
-  private static DataType parseType(JsonNode node, int depth) {
+  private static Type parseType(JsonNode node, int depth) {
     require(depth <= Shredding.MAX_NESTING, "types nest over " + Shredding.MAX_NESTING + " deep");
     if (node.has("struct")) {
       return parseFields(node.get("struct"), depth);
     } else if (node.has("array")) {
-      return Types.nest(parseType(node.get("array"), depth + 1), 1);
+      return parseType(node.get("array"), depth + 1).nest(1);
     } else if (node.has("map")) {
       JsonNode parts = node.get("map");
-      return DataTypes.createMapType(
-          parseType(parts.path(0), depth + 1), parseType(parts.path(1), depth + 1));
+      return Type.map(parseType(parts.path(0), depth + 1), parseType(parts.path(1), depth + 1));
     }
     String name = node.asText();
     Matcher decimal = DECIMAL.matcher(name);
     if (decimal.matches()) {
-      int precision =
-          OptionValues.integer("precision", decimal.group(1), 1, DecimalType.MAX_PRECISION());
-      return new DecimalType(
-          precision, OptionValues.integer("scale", decimal.group(2), 0, precision));
+      int precision = OptionValues.integer("precision", decimal.group(1), 1, Type.MAX_PRECISION);
+      return Type.decimal(precision, OptionValues.integer("scale", decimal.group(2), 0, precision));
     }
-    DataType type =
-        SIMPLE_TYPES.containsKey(name) ? SIMPLE_TYPES.get(name) : MlTypes.vectorNamed(name);
+    Type type = NAMED_TYPES.get(name);
     require(type != null, "a type is unknown");
     return Objects.requireNonNull(type);
   }

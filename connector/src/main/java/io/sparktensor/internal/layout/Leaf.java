@@ -1,16 +1,16 @@
 package io.sparktensor.internal.layout;
 
-import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.record.example.Kind;
+import io.sparktensor.internal.options.Encoding;
+import io.sparktensor.internal.options.LeafOptions;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
 import io.sparktensor.tensor.DType;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NullType;
 import org.jspecify.annotations.Nullable;
 
 /** One leaf of a layout: where its values are in a row, and how they lie in a record. */
@@ -29,7 +29,7 @@ public record Leaf(LeafPath path, LeafOptions options, RecordType recordType)
 
   public Form form() {
     boolean shaped = shape() != null;
-    if (path.element() instanceof NullType) {
+    if (path.isVoid()) {
       return Form.LIST;
     } else if (recordType == RecordType.BATCH) {
       return shaped || path.depth() == 0 ? Form.DENSE_TENSOR : Form.RAGGED_TENSOR;
@@ -49,10 +49,8 @@ public record Leaf(LeafPath path, LeafOptions options, RecordType recordType)
     if (options.dtype() != null && options.encoding() != Encoding.SERIALIZED) {
       return options.dtype();
     }
-    boolean wholeInBatch = recordType == RecordType.BATCH && path.scalar() == Scalar.WHOLE_DECIMAL;
-    return wholeInBatch
-        ? DType.INT64
-        : Objects.requireNonNull(SparkTypes.defaultDType(path.element()));
+    boolean wholeInBatch = recordType == RecordType.BATCH && isWholeDecimal();
+    return wholeInBatch ? DType.INT64 : Objects.requireNonNull(path.element().dtype());
   }
 
   /** The dtype of the values in a record: the tensor's, or that of the feature's list. */
@@ -60,7 +58,7 @@ public record Leaf(LeafPath path, LeafOptions options, RecordType recordType)
     if (form().isTensor()) {
       return dtype();
     }
-    return switch (path.scalar().kind()) {
+    return switch (path.kind()) {
       case INT64 -> DType.INT64;
       case FLOAT -> DType.FLOAT32;
       default -> DType.STRING;
@@ -83,20 +81,31 @@ public record Leaf(LeafPath path, LeafOptions options, RecordType recordType)
 
   /** Whether values are rounded to float32 although no option asked for it. */
   public boolean isRounded() {
-    return !form().isTensor()
-        && path.scalar().kind() == Kind.FLOAT
-        && path.scalar() != Scalar.FLOAT;
+    return !form().isTensor() && path.kind() == ListKind.FLOAT && !path.element().is(TypeId.FLOAT);
+  }
+
+  public boolean isWholeDecimal() {
+    return path.element().is(TypeId.DECIMAL) && path.kind() == ListKind.INT64;
+  }
+
+  /** The fewest bytes that a row with the declared shape takes in a record; 0 if there is none. */
+  public long leastRowBytes() {
+    long width =
+        form().isTensor()
+            ? Math.max(1, dtype().byteWidth())
+            : path.kind() == ListKind.FLOAT ? Float.BYTES : path.kind() == ListKind.BYTES ? 2 : 1;
+    return shape() == null ? 0 : options.elementsFrom(0) * width;
   }
 
   /** The type that the values come back as: their own, unless they were rounded. */
-  public DataType readType() {
+  public Type readType() {
     if (!form().isTensor()) {
-      return isRounded() ? DataTypes.FloatType : path.element();
+      return isRounded() ? Type.FLOAT : path.element();
     }
-    boolean real = path.scalar().kind() == Kind.FLOAT || path.scalar() == Scalar.WHOLE_DECIMAL;
+    boolean real = path.kind() == ListKind.FLOAT || isWholeDecimal();
     return switch (dtype()) {
-      case FLOAT64 -> real ? path.element() : DataTypes.DoubleType;
-      case FLOAT16, BFLOAT16, FLOAT32, COMPLEX64, COMPLEX128 -> SparkTypes.holding(dtype());
+      case FLOAT64 -> real ? path.element() : Type.DOUBLE;
+      case FLOAT16, BFLOAT16, FLOAT32, COMPLEX64, COMPLEX128 -> Type.holding(dtype());
       default -> path.element();
     };
   }

@@ -1,10 +1,13 @@
 package io.sparktensor.internal.layout;
 
+import io.sparktensor.internal.options.Encoding;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +16,17 @@ import org.jspecify.annotations.Nullable;
  * @param names the column and the fields beneath it
  * @param element the type at the end of the steps
  */
-public record LeafPath(List<String> names, List<Step> steps, DataType element)
-    implements Serializable {
+public record LeafPath(List<String> names, List<Step> steps, Type element) implements Serializable {
 
   /** The feature's key, which also names the column in options and messages. */
   public String key() {
     return String.join("/", names);
+  }
+
+  /** The key of the column or field that has it, which for a sparse vector's part is the vector. */
+  String columnKey() {
+    boolean isPart = isInVector() && lastStep() != Step.Into.DENSE_VECTOR;
+    return isPart ? String.join("/", names.subList(0, names.size() - 1)) : key();
   }
 
   /** How many levels of arrays are on the way. */
@@ -26,8 +34,24 @@ public record LeafPath(List<String> names, List<Step> steps, DataType element)
     return steps.stream().mapToInt(step -> step.into().levels()).sum();
   }
 
-  public Scalar scalar() {
-    return Scalar.of(element);
+  public ListKind kind() {
+    return ListKind.of(element);
+  }
+
+  /** Whether it is the type of an untyped {@code NULL}, which is never written. */
+  public boolean isVoid() {
+    return element.is(TypeId.VOID);
+  }
+
+  boolean suits(Encoding encoding, RecordType recordType) {
+    return switch (encoding) {
+      case FEATURE -> true;
+      case TENSOR -> !isVoid();
+      case RAGGED -> depth() >= 2;
+      case SERIALIZED -> depth() == 0 && element.is(TypeId.BINARY);
+      case SPARSE -> isInVector();
+      case SEQUENCE -> depth() == 1 && recordType == RecordType.SEQUENCE_EXAMPLE;
+    };
   }
 
   /** The names of each struct or map that it lies beneath, outermost first. */
@@ -64,12 +88,8 @@ public record LeafPath(List<String> names, List<Step> steps, DataType element)
   }
 
   /** One step further, under one more name unless that is null. */
-  LeafPath then(Step step, @Nullable String name, DataType type) {
+  LeafPath then(Step step, @Nullable String name, Type type) {
     return new LeafPath(name == null ? names : append(names, name), append(steps, step), type);
-  }
-
-  LeafPath as(DataType type) {
-    return new LeafPath(names, steps, type);
   }
 
   private static <T> List<T> append(List<T> list, T last) {

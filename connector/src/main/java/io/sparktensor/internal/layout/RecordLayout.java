@@ -1,20 +1,23 @@
 package io.sparktensor.internal.layout;
 
-import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.record.example.EmbeddedSchema;
+import io.sparktensor.internal.options.Encoding;
+import io.sparktensor.internal.options.LeafOptions;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.vector.MlVectors;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** How the rows of one schema lie in records. */
@@ -22,47 +25,49 @@ public final class RecordLayout implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final RecordType recordType;
-  private final StructType schema;
+  private final Type schema;
   private final Shredding parts;
   private final LinkedHashMap<String, Leaf> leaves = new LinkedHashMap<>();
 
   RecordLayout(
-      StructType schema,
+      Type schema,
       RecordType recordType,
       Function<LeafPath, Encoding> encodingOf,
-      Function<LeafPath, LeafOptions> optionsOf) {
+      Function<LeafPath, Leaf> leafOf) {
     this.schema = schema;
     this.recordType = recordType;
     this.parts = Shredding.of(schema, encodingOf);
     for (LeafPath path : parts.leaves()) {
-      if (leaves.put(path.key(), new Leaf(path, optionsOf.apply(path), recordType)) != null) {
+      if (leaves.put(path.key(), leafOf.apply(path)) != null) {
         throw LayoutErrors.keysCollide(path.key());
       }
     }
   }
 
-  /** Plans how rows are written, and refuses options and types that would not work. */
-  public static RecordLayout forWriting(StructType schema, TfRecordOptions options) {
+  /**
+   * Plans how rows are written, and refuses options and types that would not work.
+   *
+   * @param inherited by key, the options that columns have brought along
+   */
+  public static RecordLayout forWriting(
+      Type schema, TfRecordOptions options, Map<String, LeafOptions> inherited) {
     RecordType recordType = Objects.requireNonNullElse(options.recordType(), RecordType.EXAMPLE);
-    ColumnOptions columns = options.columns();
-    RecordLayout layout =
-        new RecordLayout(
-            schema,
+    LeafResolver resolver =
+        new LeafResolver(
+            options.columns(),
             recordType,
-            path -> columns.encodingOf(path, recordType),
-            path -> columns.of(path, recordType));
-    columns.checkAllApply(layout);
+            recordType == RecordType.BYTE_ARRAY ? Map.of() : inherited);
+    RecordLayout layout =
+        new RecordLayout(schema, recordType, resolver::encodingOf, resolver::leafOf);
+    resolver.checkAllApply(layout);
     LayoutChecks.check(layout);
     LayoutChecks.checkWritable(layout, options);
     return layout;
   }
 
-  /** Refuses declared shapes, and a schema, that no record or tensor has room for. */
-  public void checkSizes(TfRecordOptions options, long maxTensorBytes) {
-    LayoutChecks.checkSizes(this, options.maxRecordBytes(), maxTensorBytes);
-    if (options.embedSchema()) {
-      new EmbeddedSchema(toJson(), 0).toField();
-    }
+  /** Refuses declared shapes that no record or tensor has room for. */
+  public void checkSizes(long maxRecordBytes, long maxTensorBytes) {
+    LayoutChecks.checkSizes(this, maxRecordBytes, maxTensorBytes);
   }
 
   /** Parses and checks a layout that was embedded in a record. */
@@ -79,7 +84,7 @@ public final class RecordLayout implements Serializable {
   }
 
   /** The schema of the rows that are written. */
-  public StructType schema() {
+  public Type schema() {
     return schema;
   }
 
@@ -107,32 +112,50 @@ public final class RecordLayout implements Serializable {
     return parts.structs();
   }
 
-  /** The schema that the rows come back with. */
-  public StructType readSchema() {
-    return Types.replaceFields(schema, this::readType);
-  }
-
-  private @Nullable DataType readType(String key, int levelsAbove, DataType written) {
-    Leaf leaf = leaves.get(key);
-    DataType innermost = SparkTypes.innermost(written);
-    boolean vector = MlTypes.isVector(innermost);
-    boolean absent = innermost.equals(MlTypes.ABSENT_VECTOR);
-    if (leaf == null) {
-      return !vector
-          ? null
-          : absent ? Types.nest(sparseParts(key), SparkTypes.depth(written)) : written;
+  /** By key, the options that the columns take along when they are read. */
+  public Map<String, LeafOptions> heritage() {
+    Map<String, LeafOptions> options = new HashMap<>();
+    for (Leaf leaf : leaves.values()) {
+      LeafOptions own = leaf.options();
+      if (own.encoding() == Encoding.SPARSE) {
+        own = own.with(null, null, null);
+      } else if (recordType == RecordType.BATCH && own.encoding() != Encoding.SERIALIZED) {
+        own = own.with(own.shape(), own.dtype(), null); // Its ragged rank counts the rows too.
+      }
+      options.put(leaf.path().columnKey(), own);
     }
-    boolean intact = leaf.readType() instanceof DoubleType && leaf.depth() == leaf.path().depth();
-    return vector && intact && !absent
-        ? written
-        : Types.nest(leaf.readType(), leaf.depth() - levelsAbove);
+    return options;
   }
 
-  private StructType sparseParts(String key) {
-    DataType values = Objects.requireNonNull(leaves.get(key + "/values")).readType();
-    return new StructType()
-        .add("indices", Types.nest(DataTypes.IntegerType, 1))
-        .add("values", Types.nest(values, 1))
-        .add("size", DataTypes.IntegerType);
+  /** The schema of the columns that rows are staged in, which has ML vectors as plain arrays. */
+  public Type stagedSchema() {
+    return Types.replaceFields(
+        schema,
+        (key, levelsAbove, type) -> {
+          Type plain =
+              leaves.containsKey(key) ? Type.DOUBLE.nest(1) : MlVectors.sparseParts(Type.DOUBLE);
+          return type.innermost().isMlVector() ? plain.nest(type.depth()) : null;
+        });
+  }
+
+  /** The schema that the rows come back with. */
+  public Type readSchema(boolean hasMlVectors) {
+    return Types.replaceFields(
+        schema, (key, levelsAbove, type) -> readType(key, levelsAbove, type, hasMlVectors));
+  }
+
+  private @Nullable Type readType(String key, int levelsAbove, Type written, boolean hasMlVectors) {
+    Leaf leaf = leaves.get(key);
+    boolean vector = written.innermost().isMlVector();
+    if (leaf != null) {
+      boolean intact = leaf.readType().is(TypeId.DOUBLE) && leaf.depth() == leaf.path().depth();
+      return vector && intact && hasMlVectors
+          ? written
+          : leaf.readType().nest(leaf.depth() - levelsAbove);
+    } else if (!vector || hasMlVectors) {
+      return null;
+    }
+    Type values = Objects.requireNonNull(leaves.get(key + "/values")).readType();
+    return MlVectors.sparseParts(values).nest(written.depth());
   }
 }

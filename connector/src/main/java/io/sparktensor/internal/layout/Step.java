@@ -1,14 +1,14 @@
 package io.sparktensor.internal.layout;
 
+import io.sparktensor.internal.vector.Column;
 import java.io.Serializable;
 
 /**
  * One move from a row towards a leaf's values.
  *
  * @param ordinal for a field, its position
- * @param width for a field, how many fields its struct has
  */
-public record Step(Into into, int ordinal, int width) implements Serializable {
+public record Step(Into into, int ordinal) implements Serializable {
   /** Where a step leads, and how many levels of arrays it passes. */
   public enum Into {
     FIELD(0),
@@ -17,8 +17,6 @@ public record Step(Into into, int ordinal, int width) implements Serializable {
     MAP_VALUES(1),
     /** An ML vector's elements, zeros included. */
     DENSE_VECTOR(1),
-    /** An ML matrix's rows, and their elements. */
-    DENSE_MATRIX(2),
     SPARSE_INDICES(1),
     SPARSE_VALUES(1),
     SPARSE_SIZE(0);
@@ -31,7 +29,7 @@ public record Step(Into into, int ordinal, int width) implements Serializable {
 
     /** Whether it adds a name to the key. */
     boolean isNamed() {
-      return this != ELEMENTS && this != DENSE_VECTOR && this != DENSE_MATRIX;
+      return this != ELEMENTS && this != DENSE_VECTOR;
     }
 
     public int levels() {
@@ -40,6 +38,18 @@ public record Step(Into into, int ordinal, int width) implements Serializable {
   }
 
   static Step into(Into into) {
-    return new Step(into, 0, 0);
+    return new Step(into, 0);
+  }
+
+  public static Step field(int ordinal) {
+    return new Step(Into.FIELD, ordinal);
+  }
+
+  /** Where a step that passes a level of arrays leads, inside the column of those. */
+  public Column elementsOf(Column lists) {
+    Column elements = lists.getChild(0);
+    return into == Into.MAP_KEYS || into == Into.MAP_VALUES
+        ? elements.getChild(into == Into.MAP_KEYS ? 0 : 1)
+        : elements;
   }
 }

@@ -139,7 +139,7 @@ public final class WireReader {
         return value;
       }
     }
-    throw malformed.apply("a number does not end");
+    throw malformed.apply("a number is cut short or too long");
   }
 
   /**

@@ -1,6 +1,6 @@
 package io.sparktensor.internal.python;
 
-import io.sparktensor.internal.layout.Scalar;
+import io.sparktensor.internal.vector.TypeId;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import java.math.BigInteger;
@@ -85,7 +85,7 @@ final class Defaults {
   private static String literal(String text, ParsedColumn column) {
     DType dtype = column.dtype();
     try {
-      if (column.leaf().path().scalar() == Scalar.BOOLEAN && dtype != DType.BOOL) {
+      if (column.leaf().path().element().is(TypeId.BOOLEAN) && dtype != DType.BOOL) {
         return parseBoolean(text) ? "1" : "0";
       }
       return switch (dtype.kind()) {

@@ -6,7 +6,6 @@ import io.sparktensor.internal.layout.Form;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.Scalar;
 import io.sparktensor.tensor.DType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides, for each leaf, which features are parsed and which expression makes a column of them. It
- * is the mirror of the writer's {@code RecordPlan}.
+ * is the mirror of the writer's {@code ExampleParts} and {@code BatchParts}.
  */
 final class ParsePlan {
   /** The entries of {@code FEATURE_SPEC}. */
@@ -39,7 +38,7 @@ final class ParsePlan {
   ParsePlan(RecordLayout layout, Map<String, String> options) {
     List<ParsedColumn> parsed =
         layout.leaves().stream()
-            .filter(leaf -> leaf.path().scalar() != Scalar.VOID)
+            .filter(leaf -> !leaf.path().isVoid())
             .map(ParsedColumn::new)
             .toList();
     if (parsed.isEmpty()) {

@@ -1,7 +1,7 @@
 package io.sparktensor.internal.python;
 
-import io.sparktensor.internal.layout.Encoding;
 import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.internal.options.Encoding;
 import io.sparktensor.tensor.DType;
 import java.util.List;
 import java.util.Objects;

@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.sparktensor.internal.container.Compression;
+import io.sparktensor.internal.convert.SparkPlans;
 import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.options.TfRecordOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -94,8 +95,8 @@ public final class PythonParser {
   /** The parser of what the data source writes, given rows of this schema and these options. */
   public static String forRows(StructType schema, Map<String, String> options) {
     TfRecordOptions parsed = TfRecordOptions.parse(options);
-    RecordLayout layout = RecordLayout.forWriting(withoutPartitions(schema, options), parsed);
-    return forFiles(layout, parsed.compression(), options);
+    RecordLayout layout = SparkPlans.layout(withoutPartitions(schema, options), parsed);
+    return forFiles(layout, parsed.write().compression(), options);
   }
 
   /** The parser of files that exist. Of the options, only the defaults have a say. */

@@ -3,22 +3,21 @@ package io.sparktensor.internal.python;
 import io.sparktensor.internal.container.Compression;
 import io.sparktensor.internal.container.RecordFile;
 import io.sparktensor.internal.container.RecordReader;
-import io.sparktensor.internal.io.FirstRecord;
-import io.sparktensor.internal.io.HadoopFile;
+import io.sparktensor.internal.hadoop.HadoopFile;
 import io.sparktensor.internal.layout.Keys;
-import io.sparktensor.internal.layout.ReadMode;
 import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.options.ReadMode;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.record.FirstRecord;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
+import io.sparktensor.internal.vector.Type;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** What all the files of an export have in common, and one parser can therefore read. */
@@ -50,7 +49,7 @@ public record WrittenFiles(RecordLayout layout, Compression compression) {
     RecordLayout layout =
         options.recordType() == RecordType.BYTE_ARRAY
             ? RecordLayout.forWriting(
-                new StructType().add(Keys.BYTE_ARRAY, DataTypes.BinaryType), options)
+                Type.struct(Map.of(Keys.BYTE_ARRAY, Type.BINARY)), options, Map.of())
             : RecordLayout.fromJson(first.layoutJson);
     return new WrittenFiles(layout, first.compression);
   }

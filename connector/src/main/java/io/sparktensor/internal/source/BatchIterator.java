@@ -3,15 +3,17 @@ package io.sparktensor.internal.source;
 import io.sparktensor.internal.container.Compression;
 import io.sparktensor.internal.container.RecordFile;
 import io.sparktensor.internal.container.RecordReader;
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.io.FirstRecord;
-import io.sparktensor.internal.io.HadoopFile;
-import io.sparktensor.internal.io.RecordScan;
-import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.convert.ColumnView;
+import io.sparktensor.internal.hadoop.HadoopFile;
+import io.sparktensor.internal.leaf.ReadRequest;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.record.FirstRecord;
+import io.sparktensor.internal.record.RecordDecoder;
+import io.sparktensor.internal.record.RecordScan;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.vector.ColumnMemory;
 import io.sparktensor.tensor.TensorException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -48,22 +50,33 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
   private @Nullable Exception failure;
 
   private record Open(
-      HadoopFile file, RecordScan scan, RecordDecoder decoder, ColumnarBatch batch, int maxRows) {}
+      HadoopFile file,
+      ColumnMemory memory,
+      RecordScan scan,
+      RecordDecoder decoder,
+      ColumnarBatch batch) {}
 
   BatchIterator(
-      PartitionedFile part, Configuration hadoop, ReadRequest request, StructType partitionSchema)
+      PartitionedFile part,
+      Configuration hadoop,
+      ReadRequest request,
+      StructType wanted,
+      StructType partitionSchema)
       throws IOException {
     TfRecordOptions options = request.options();
     HadoopFile file = new HadoopFile(part.toPath(), part.fileSize(), hadoop, options);
-    RecordDecoder decoder = new RecordDecoder(request);
+    ColumnMemory memory = new ColumnMemory("decoded rows");
     try {
-      ColumnarBatch batch = batchOf(decoder, partitionSchema, part.partitionValues());
+      RecordDecoder decoder = new RecordDecoder(request, memory);
+      ColumnarBatch batch =
+          batchOf(
+              ColumnView.of(wanted, decoder.columns()), partitionSchema, part.partitionValues());
       RecordReader reader = readerOf(part, file, decoder, options);
-      RecordScan scan = new RecordScan(file.name(), reader, options.mode(), new Into(decoder));
-      open = new Open(file, scan, decoder, batch, options.batchSize());
+      RecordScan scan = new RecordScan(file.name(), reader, options.read().mode(), decoder);
+      open = new Open(file, memory, scan, decoder, batch);
     } finally {
       if (open == null) {
-        decoder.close();
+        memory.close();
         file.close();
       }
     }
@@ -77,7 +90,7 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
     if ((start > 0 || end < file.length())
         && records.isSplittable()
         && options.recordType() != RecordType.BYTE_ARRAY) {
-      EmbeddedSchema head = FirstRecord.schemaOf(records, options.mode());
+      EmbeddedSchema head = FirstRecord.schemaOf(records, options.read().mode());
       useLayout(decoder, head == null ? null : head.layout(), file.name());
       // In a compressed file that was joined to another, no task starts beyond the first part.
       if (head != null && records.compression() == Compression.NONE) {
@@ -101,8 +114,8 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
   }
 
   private static ColumnarBatch batchOf(
-      RecordDecoder decoder, StructType partitionSchema, InternalRow partitionValues) {
-    List<ColumnVector> vectors = new ArrayList<>(decoder.columns());
+      List<ColumnVector> data, StructType partitionSchema, InternalRow partitionValues) {
+    List<ColumnVector> vectors = new ArrayList<>(data);
     StructField[] fields = partitionSchema.fields();
     for (int i = 0; i < fields.length; i++) {
       ConstantColumnVector constant = new ConstantColumnVector(0, fields[i].dataType());
@@ -128,14 +141,8 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
 
   private boolean load(Open from) {
     RecordDecoder decoder = from.decoder();
-    decoder.clear();
     try {
-      boolean more = true;
-      while (more
-          && decoder.rows() < from.maxRows()
-          && (decoder.rows() == 0 || decoder.byteSize() < BATCH_BYTES)) {
-        more = from.scan().step();
-      }
+      decoder.load(from.scan(), BATCH_BYTES);
     } catch (TensorException | UncheckedIOException e) {
       failure = HadoopFile.unwrapped(e);
     }
@@ -158,27 +165,9 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
     open = null;
     ready = false;
     if (closing != null) {
-      closing.decoder().close();
+      closing.memory().close();
       closing.scan().close();
       closing.file().close();
-    }
-  }
-
-  /** Hands the records of a scan to a decoder. */
-  record Into(RecordDecoder decoder) implements RecordScan.Consumer {
-    @Override
-    public void record(byte[] bytes, int start, int end) {
-      decoder.add(bytes, start, end);
-    }
-
-    @Override
-    public void malformed(byte[] bytes, int start, int end) {
-      decoder.addMalformed(bytes, start, end);
-    }
-
-    @Override
-    public void salvaged(@Nullable String layoutJson) {
-      decoder.useLayout(layoutJson);
     }
   }
 }

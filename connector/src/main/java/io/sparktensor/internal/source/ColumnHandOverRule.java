@@ -1,19 +1,21 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.spark.SparkCompat;
-import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
-import org.apache.spark.sql.types.AtomicType;
 
 /**
- * Lets a write that takes scalar columns straight from a columnar file scan copy them a column at a
- * time. Arrays gain nothing, since a row already has each in one block.
+ * Lets a write copy the columns of a file scan a column at a time, also through one filter and one
+ * projection. Any other plan is left to give rows.
  */
 public final class ColumnHandOverRule extends Rule<SparkPlan> {
   private ColumnHandOverRule() {}
@@ -31,15 +33,27 @@ public final class ColumnHandOverRule extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    if (plan instanceof WriteFilesExec write
-        && passesRowsToOurWriter(write)
-        && write.child() instanceof ColumnarToRowExec toRows
-        && toRows.child() instanceof FileSourceScanExec scan
-        && Arrays.stream(scan.schema().fields())
-            .allMatch(field -> field.dataType() instanceof AtomicType)) {
-      return plan.mapChildren(replaced -> new ColumnHandOverExec(scan));
+    if (plan instanceof WriteFilesExec write && passesRowsToOurWriter(write)) {
+      return plan.mapChildren(ColumnHandOverRule::handOver);
     }
     return plan.mapChildren(this::apply);
+  }
+
+  private static SparkPlan handOver(SparkPlan rows) {
+    SparkPlan filtered = rows instanceof ProjectExec project ? project.child() : rows;
+    SparkPlan scanned = filtered instanceof FilterExec filter ? filter.child() : filtered;
+    if (!(scanned instanceof ColumnarToRowExec toRows
+        && toRows.child() instanceof FileSourceScanExec scan)) {
+      return rows;
+    }
+    ScanQuery query =
+        new ScanQuery(
+            SparkCompat.list(SparkCompat.invoke(scan, "output")),
+            filtered instanceof FilterExec filter ? filter.condition() : null,
+            SparkCompat.list(
+                SparkCompat.invoke(rows, rows instanceof ProjectExec ? "projectList" : "output")));
+    List<Attribute> columns = SparkCompat.list(SparkCompat.invoke(rows, "output"));
+    return query.isWorthwhile() ? new ColumnHandOverExec(query, columns, scan) : rows;
   }
 
   /** For partitions and buckets, Spark sorts and projects the rows first. */

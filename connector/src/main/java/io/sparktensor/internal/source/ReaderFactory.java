@@ -1,7 +1,7 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.io.HadoopFile;
+import io.sparktensor.internal.hadoop.HadoopFile;
+import io.sparktensor.internal.leaf.ReadRequest;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.io.IOException;
 import java.io.Serializable;
@@ -22,16 +22,19 @@ final class ReaderFactory extends AbstractFunction1<PartitionedFile, Iterator<In
   private static final long serialVersionUID = 1L;
 
   private final ReadRequest request;
+  private final StructType wanted;
   private final StructType partitionSchema;
   private final boolean batches;
   private final Broadcast<SerializableConfiguration> hadoop;
 
   ReaderFactory(
       ReadRequest request,
+      StructType wanted,
       StructType partitionSchema,
       boolean batches,
       Broadcast<SerializableConfiguration> hadoop) {
     this.request = request;
+    this.wanted = wanted;
     this.partitionSchema = partitionSchema;
     this.batches = batches;
     this.hadoop = hadoop;
@@ -42,7 +45,7 @@ final class ReaderFactory extends AbstractFunction1<PartitionedFile, Iterator<In
   public Iterator<InternalRow> apply(PartitionedFile part) {
     BatchIterator read;
     try {
-      read = new BatchIterator(part, hadoop.value().value(), request, partitionSchema);
+      read = new BatchIterator(part, hadoop.value().value(), request, wanted, partitionSchema);
     } catch (IOException | UncheckedIOException e) {
       throw SparkCompat.<RuntimeException>rethrow(HadoopFile.unwrapped(e));
     }
@@ -53,7 +56,7 @@ final class ReaderFactory extends AbstractFunction1<PartitionedFile, Iterator<In
         && (request.settings().ignoreCorruptFiles() || request.settings().ignoreMissingFiles())) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> read.close());
     }
-    Iterator<?> result = batches ? read : new RowIterator(read, request.wanted(), partitionSchema);
+    Iterator<?> result = batches ? read : new RowIterator(read, wanted, partitionSchema);
     return (Iterator<InternalRow>) result;
   }
 }

@@ -1,7 +1,7 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.io.HadoopFile;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.hadoop.HadoopFile;
+import io.sparktensor.internal.options.TfRecordOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;

@@ -1,9 +1,8 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.infer.SchemaInference;
-import io.sparktensor.internal.layout.Misspellings;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.options.Misspellings;
+import io.sparktensor.internal.options.ReadSettings;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.io.Serializable;
 import org.apache.hadoop.conf.Configuration;
@@ -73,7 +72,7 @@ public class TfRecordFileFormat implements FileFormat, DataSourceRegister, Seria
     SparkCompat.checkVersion();
     Misspellings.warnOf(JavaConverters.mapAsJavaMap(options).keySet());
     WriterFactory factory =
-        WriterFactory.plan(schema, JavaConverters.mapAsJavaMap(options), job.getConfiguration());
+        new WriterFactory(schema, JavaConverters.mapAsJavaMap(options), job.getConfiguration());
     factory.warn();
     return factory;
   }
@@ -104,7 +103,8 @@ public class TfRecordFileFormat implements FileFormat, DataSourceRegister, Seria
     // Spark decides on batches: it wants rows above 100 fields, whatever supportBatch says.
     boolean batches = "true".equals(JavaConverters.mapAsJavaMap(options).get("returning_batch"));
     return new ReaderFactory(
-        new ReadRequest(requiredSchema, dataSchema, settings(spark, options)),
+        SparkPlans.read(requiredSchema, dataSchema, settings(spark, options)),
+        requiredSchema,
         partitionSchema,
         batches,
         JavaSparkContext.fromSparkContext(spark.sparkContext())
@@ -125,7 +125,8 @@ public class TfRecordFileFormat implements FileFormat, DataSourceRegister, Seria
 
   private static ReadSettings settings(SparkSession spark, Map<String, String> options) {
     SparkCompat.checkVersion();
-    return ReadSettings.of(JavaConverters.mapAsJavaMap(options), spark.sessionState().conf());
+    return SparkPlans.readSettings(
+        JavaConverters.mapAsJavaMap(options), spark.sessionState().conf());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.layout.Types;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
@@ -51,7 +50,7 @@ public final class WriteCheck extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     if (plan instanceof InsertIntoHadoopFsRelationCommand write
         && write.fileFormat() instanceof TfRecordFileFormat) {
-      WriterFactory.plan(
+      new WriterFactory(
           dataSchema(write),
           JavaConverters.mapAsJavaMap(write.options()),
           session.sessionState().newHadoopConfWithOptions(write.options()));
@@ -66,7 +65,9 @@ public final class WriteCheck extends Rule<LogicalPlan> {
         columns.stream()
             .filter(
                 column -> partitions.stream().noneMatch(p -> p.exprId().equals(column.exprId())))
-            .map(column -> Types.field(column.name(), column.dataType()))
+            .map(
+                column ->
+                    new StructField(column.name(), column.dataType(), true, column.metadata()))
             .toArray(StructField[]::new));
   }
 }

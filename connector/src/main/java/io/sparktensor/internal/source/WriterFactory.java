@@ -1,15 +1,16 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.container.Compression;
-import io.sparktensor.internal.container.RecordWriter;
-import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.layout.LayoutErrors;
+import io.sparktensor.internal.convert.RowStager;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.hadoop.HadoopFile;
 import io.sparktensor.internal.layout.Leaf;
-import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.options.OptionErrors;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.options.WriteOptions;
+import io.sparktensor.internal.record.RecordOutput;
+import io.sparktensor.internal.record.WritePlan;
 import io.sparktensor.internal.spark.SparkCompat;
-import io.sparktensor.internal.spark.TensorSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -31,15 +32,14 @@ final class WriterFactory extends OutputWriterFactory {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(WriterFactory.class);
 
-  private final TfRecordOptions options;
-  private final RecordLayout layout;
-  private final long maxTensorBytes;
+  private final WritePlan plan;
+  private final WriteOptions options;
   private final String extension;
 
-  private WriterFactory(StructType schema, TfRecordOptions options, Configuration hadoop) {
-    this.options = options;
-    this.layout = RecordLayout.forWriting(schema, options);
-    this.maxTensorBytes = TensorSettings.maxTensorBytes();
+  /** Refuses whatever can be refused without the rows. */
+  WriterFactory(StructType schema, Map<String, String> given, Configuration hadoop) {
+    this.plan = SparkPlans.write(schema, TfRecordOptions.parse(given));
+    this.options = plan.options().write();
     this.extension =
         switch (options.compression()) {
           case NONE -> ".tfrecord";
@@ -49,16 +49,10 @@ final class WriterFactory extends OutputWriterFactory {
         };
   }
 
-  /** Plans a write, and refuses whatever can be refused without the rows. */
-  static WriterFactory plan(StructType schema, Map<String, String> given, Configuration hadoop) {
-    WriterFactory write = new WriterFactory(schema, TfRecordOptions.parse(given), hadoop);
-    write.layout.checkSizes(write.options, write.maxTensorBytes);
-    return write;
-  }
-
   /** Logs what the user may not expect of this write. */
   void warn() {
-    List<String> rounded = layout.leaves().stream().filter(Leaf::isRounded).map(Leaf::key).toList();
+    List<String> rounded =
+        plan.layout().leaves().stream().filter(Leaf::isRounded).map(Leaf::key).toList();
     if (!rounded.isEmpty()) {
       LOG.warn(
           "Columns {} are rounded to float32, the only floats that a feature has. Set encoding.<column>=tensor to keep one exact.",
@@ -78,34 +72,26 @@ final class WriterFactory extends OutputWriterFactory {
 
   @Override
   public OutputWriter newInstance(String path, StructType schema, TaskAttemptContext context) {
-    RecordEncoder encoder =
-        new RecordEncoder(layout, options, options.embedSchema(), maxTensorBytes);
     try {
-      boolean indexed =
-          options.embedSchema()
-              && layout.recordType() != RecordType.BYTE_ARRAY
-              && options.compression() != Compression.OTHER;
-      RecordWriter file = open(new Path(path), context.getConfiguration());
-      return new TfRecordWriter(path, encoder, file, indexed ? options.maxRecordBytes() : 0);
-    } catch (IOException | RuntimeException e) {
-      encoder.close();
+      RecordOutput file =
+          new RecordOutput(plan, () -> open(new Path(path), context.getConfiguration()));
+      return new PartWriter(
+          path, file, new RowStager(schema, file.encoder(), plan.options().maxRecordBytes()));
+    } catch (IOException e) {
       throw SparkCompat.<RuntimeException>rethrow(e);
     }
   }
 
-  private RecordWriter open(Path path, Configuration hadoop) throws IOException {
-    OutputStream out = path.getFileSystem(hadoop).create(path, false);
-    if (options.compression() == Compression.OTHER) {
-      out = codec(hadoop).createOutputStream(out);
-    }
-    return new RecordWriter(out, options.compression(), options.compressionLevel());
+  private OutputStream open(Path path, Configuration hadoop) throws IOException {
+    OutputStream out = HadoopFile.withoutSideFiles(path, hadoop).create(path, false);
+    return options.compression() == Compression.OTHER ? codec(hadoop).createOutputStream(out) : out;
   }
 
   private CompressionCodec codec(Configuration hadoop) {
     String name = Objects.requireNonNull(options.codecClass());
     Class<?> found = hadoop.getClassByNameOrNull(name);
     if (found == null || !CompressionCodec.class.isAssignableFrom(found)) {
-      throw LayoutErrors.badCompression(name);
+      throw OptionErrors.badCompression(name);
     }
     return ReflectionUtils.newInstance(found.asSubclass(CompressionCodec.class), hadoop);
   }
@@ -116,7 +102,7 @@ final class WriterFactory extends OutputWriterFactory {
     try {
       codec.createOutputStream(OutputStream.nullOutputStream()).close();
     } catch (IOException | RuntimeException | LinkageError e) {
-      throw LayoutErrors.codecFails(codec.getClass().getName(), e);
+      throw OptionErrors.codecFails(codec.getClass().getName(), e);
     }
     return codec;
   }

@@ -20,7 +20,7 @@ public final class TensorProtoErrors {
             + ". Check that they come whole from to_tensor or tf.io.serialize_tensor.");
   }
 
-  static TensorException tooLarge(double bytes, long maxBytes) {
+  public static TensorException tooLarge(double bytes, long maxBytes) {
     return new TensorException(
         String.format(
             Locale.ROOT,

@@ -9,6 +9,7 @@ import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorList;
 import io.sparktensor.tensor.TensorValue;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
 /** Serializes tensors, into arrays of exactly their size. */
 public final class TensorWriter {
@@ -17,38 +18,44 @@ public final class TensorWriter {
 
   private TensorWriter() {}
 
+  /** A TensorProto whose size is known, and what writes it. That may overwrite a word after it. */
+  public record Measured(long size, Consumer<WireWriter> writer) {}
+
   /**
    * Returns a TensorProto.
    *
    * @param typed whether to use the dtype's repeated field in place of {@code tensor_content}
    */
   public static byte[] write(TensorValue value, boolean typed, long maxBytes) {
+    Measured message = measure(value, typed, true, maxBytes);
+    WireWriter out = allocate(message.size, maxBytes);
+    message.writer.accept(out);
+    return out.bytes();
+  }
+
+  /**
+   * Gets a TensorProto ready to be written.
+   *
+   * @param typedStrings false to have even strings in {@code tensor_content}, which parses faster
+   */
+  public static Measured measure(
+      TensorValue value, boolean typed, boolean typedStrings, long maxBytes) {
     new ByteBudget(maxBytes).charge(1, value.byteSize());
     if (value instanceof Tensor tensor) {
-      return write(new TensorMessage(tensor, typed), maxBytes);
+      TensorMessage message = new TensorMessage(tensor, typed, typedStrings);
+      return new Measured(checked(message.size(), maxBytes), message::writeTo);
     }
     VariantMessage message = variantOf(value);
     int field = typed ? DType.VARIANT.typedField() : TensorFields.CONTENT;
     long length = message.size() + (typed ? 0 : Varints.size(message.size()));
-    WireWriter out =
-        allocate(
-            TensorMessage.headerSize(Shape.scalar()) + WireWriter.delimitedSize(field, length),
-            maxBytes);
-    TensorMessage.writeHeader(DType.VARIANT, Shape.scalar(), out);
-    out.delimited(field, length);
-    message.writeTo(typed ? out : out.varint(message.size()));
-    return out.bytes();
-  }
-
-  private static byte[] write(TensorMessage message, long maxBytes) {
-    WireWriter out = allocate(message.size(), maxBytes);
-    message.writeTo(out);
-    return out.bytes();
-  }
-
-  /** Returns a TensorProto with even strings in {@code tensor_content}, which parses faster. */
-  public static byte[] writeContent(Tensor tensor, long maxBytes) {
-    return write(new TensorMessage(tensor, false, false), maxBytes);
+    long size = TensorMessage.headerSize(Shape.scalar()) + WireWriter.delimitedSize(field, length);
+    return new Measured(
+        checked(size, maxBytes),
+        out -> {
+          TensorMessage.writeHeader(DType.VARIANT, Shape.scalar(), out);
+          out.delimited(field, length);
+          message.writeTo(typed ? out : out.varint(message.size()));
+        });
   }
 
   /** Returns a message whose only field is a TensorProto. */
@@ -90,11 +97,15 @@ public final class TensorWriter {
             : Variant.of((RaggedTensorValue) value));
   }
 
-  /** A varint can take ten times the room of its element, so the limit applies to bytes too. */
   static WireWriter allocate(long size, long maxBytes) {
+    return new WireWriter(new byte[checked(size, maxBytes)], 0);
+  }
+
+  /** A varint can take ten times the room of its element, so the limit applies to bytes too. */
+  private static int checked(long size, long maxBytes) {
     if (size - HEADER_ALLOWANCE > maxBytes || size > ByteBudget.MAX_ARRAY_LENGTH) {
       throw TensorProtoErrors.tooLarge((double) size, maxBytes);
     }
-    return new WireWriter(new byte[(int) size], 0);
+    return (int) size;
   }
 }

@@ -135,7 +135,8 @@ class SplitTest {
       payloads.add(
           switch (nested ? random.nextInt(6) : -1) {
             case 0 -> Frames.of(bytes, bytes);
-            case 1 -> Marked.values()[random.nextInt(3)].of(List.of(bytes, bytes), 1, null);
+            case 1 ->
+                List.of(Marked.values()).get(random.nextInt(3)).of(List.of(bytes, bytes), 1, null);
             case 2 -> Frames.header(random.nextInt(100));
             default -> bytes;
           });

@@ -59,7 +59,8 @@ class VarintsTest {
 
     for (int end = 3; end <= bytes.length; end++) {
       WireReader reader = reader().over(bytes, 0, end);
-      assertThatThrownBy(() -> reader.varints(new long[30], 0)).hasMessage("a number does not end");
+      assertThatThrownBy(() -> reader.varints(new long[30], 0))
+          .hasMessage("a number is cut short or too long");
     }
   }
 

@@ -2,10 +2,12 @@ package io.sparktensor.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sparktensor.internal.batch.ArrowMemory;
-import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.convert.RowStager;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.record.RecordEncoder;
+import io.sparktensor.internal.vector.ArrowMemory;
+import io.sparktensor.internal.vector.ColumnMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -15,6 +17,9 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -34,6 +39,14 @@ class ColumnHandOverTest extends SourceTestBase {
         timestamp_micros(id) AS time, CAST(id AS DECIMAL(25, 2)) AS wide, CAST(id AS DECIMAL(9)) AS whole,
         IF(id % 5 = 0, NULL, repeat('x', IF(id BETWEEN 1500 AND 1530, 20000, id % 9))) AS text,
         binary(string(id % 11)) AS bytes
+      FROM range(0, 2500, 1, 1)""";
+
+  private static final String NESTED =
+      """
+      SELECT id, IF(id % 7 = 0, NULL, array_repeat(float(id), int(id % 5) + 1)) AS xs,
+        array(id, IF(id % 900 = 3, NULL, 1)) AS holes, array_repeat(string(id), int(id % 3)) AS words,
+        array(array(int(id)), array()) AS nested, map(string(id), id / 2) AS m,
+        IF(id % 4 = 0, NULL, named_struct('a', id, 'b', 'x')) AS s
       FROM range(0, 2500, 1, 1)""";
 
   @ParameterizedTest
@@ -59,20 +72,70 @@ class ColumnHandOverTest extends SourceTestBase {
     assertThat(contents(byColumns)).isEqualTo(contents(byRows));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "parquet  | *                                  | true                        | recordType=Example",
+        "parquet  | *                                  | id % 3 > 0 AND xs[0] > 1    | maxRecordsPerFile=400",
+        "parquet  | holes, id + 1 AS next, s AS t, m   | id < 5 OR id > 2100         | recordType=Batch",
+        "parquet  | slice(xs, 1, 1) AS head, words, xs | size(words) > 1             | encoding=tensor",
+        "parquet  | id, xs                             | size(xs) > 9                | recordType=Example",
+        "orc      | xs, nested, upper(s.b) AS b        | s IS NOT NULL               | recordType=Batch",
+        "tfrecord | xs, nested, m                      | id % 2 = 0                  | compression=gzip"
+      })
+  void arraysFiltersAndProjectionsGiveTheSameBytes(
+      String format, String columns, String filter, String option) throws IOException {
+    String input = newFolder();
+    spark.sql(NESTED).write().format(format).option("nullElements", "zero").save(input);
+    set("spark.sql.parquet.columnarReaderBatchSize", 1000);
+    spark.read().format(format).load(input).createOrReplaceTempView("input");
+    Dataset<Row> query = spark.sql("SELECT " + columns + " FROM input WHERE " + filter);
+
+    set("spark.sql.orc.enableNestedColumnVectorizedReader", true);
+    assertThat(planOfWrite(query, "")).contains("ColumnHandOver");
+    String byColumns = write(query, option, "nullElements=zero");
+    assertThat(contents(byColumns))
+        .isEqualTo(contents(write(query.coalesce(1), option, "nullElements=zero")));
+    assertThat(readAs("id BIGINT", byColumns).count()).isEqualTo(query.count());
+  }
+
+  @Test
+  void aNullElementIsStillRefused() {
+    String input = newFolder();
+    spark.sql(NESTED).write().parquet(input);
+    assertRefused(() -> write(spark.read().parquet(input).select("holes")), "`holes`", "NULL");
+  }
+
+  @Test
+  void aNullCheckGuardsTheConditionsBeforeIt() {
+    String input = newFolder();
+    spark.sql("SELECT id, IF(id = 1, NULL, 'ab') AS s FROM range(3)").write().parquet(input);
+    spark
+        .udf()
+        .register(
+            "is_long", (UDF1<String, Boolean>) text -> text.length() > 1, DataTypes.BooleanType);
+
+    Dataset<Row> query = spark.read().parquet(input).where("is_long(s) AND s IS NOT NULL");
+    assertThat(read(write(query)).count()).isEqualTo(2);
+  }
+
   @Test
   void otherWritesKeepTheirRows() {
     String input = newFolder();
-    spark.sql("SELECT id, id AS part, array(id) AS xs FROM range(3)").write().parquet(input);
+    spark.sql("SELECT id, id AS part FROM range(3)").write().parquet(input);
     Dataset<Row> scan = spark.read().parquet(input);
-    Dataset<Row> scalars = scan.drop("xs");
+    scan.createOrReplaceTempView("input");
 
-    assertThat(planOfWrite(scalars, "")).contains("ColumnHandOver");
+    assertThat(planOfWrite(scan, "")).contains("ColumnHandOver");
     assertThat(
             List.of(
-                planOfWrite(scan, ""),
-                planOfWrite(scalars.coalesce(1), ""),
-                planOfWrite(scalars.where("id > 0"), ""),
-                planOfWrite(scalars, "PARTITIONED BY (part)")))
+                planOfWrite(scan.coalesce(1), ""),
+                planOfWrite(scan.where("rand() < 0.5"), ""),
+                planOfWrite(scan.selectExpr("id", "monotonically_increasing_id() AS n"), ""),
+                planOfWrite(scan.selectExpr("id + 1 AS next"), ""),
+                planOfWrite(scan.where("id % 2 < (SELECT max(id) FROM input)"), ""),
+                planOfWrite(scan, "PARTITIONED BY (part)")))
         .allMatch(plan -> plan.contains("WriteFiles") && !plan.contains("ColumnHandOver"));
   }
 
@@ -93,13 +156,21 @@ class ColumnHandOverTest extends SourceTestBase {
   /** As with a dictionary, the batch is small although its rows are not. */
   @Test
   void longValuesAreNotStagedByTheThousand() {
-    TfRecordOptions options = TfRecordOptions.parse(Map.of());
-    RecordLayout layout = RecordLayout.forWriting(StructType.fromDDL("text STRING"), options);
+    StructType schema = StructType.fromDDL("text STRING");
     ConstantColumnVector text = new ConstantColumnVector(1000, DataTypes.StringType);
     text.setUtf8String(UTF8String.fromString("x".repeat(1 << 20)));
+    Attribute column = spark.sql("SELECT '' AS text").queryExecution().analyzed().output().head();
+    InternalRow first =
+        ScannedRow.eachOf(
+                new ColumnarBatch(new ColumnVector[] {text}, 1000),
+                new ScanQuery(List.of(column), null, List.of(column)))
+            .next();
 
-    try (RecordEncoder encoder = new RecordEncoder(layout, options, true, 1 << 28)) {
-      assertThat(encoder.add(new ColumnarBatch(new ColumnVector[] {text}, 1000), 0, 1000)).isOne();
+    try (ColumnMemory memory = new ColumnMemory("test")) {
+      RecordEncoder encoder =
+          new RecordEncoder(
+              SparkPlans.write(schema, TfRecordOptions.parse(Map.of())), true, memory);
+      assertThat(new RowStager(schema, encoder, 1 << 28).add((ScannedRow) first, 0, 1000)).isOne();
       assertThat(ArrowMemory.bytesInUse()).isLessThan(4 << 20);
     }
   }

@@ -6,8 +6,8 @@ import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.container.Frames;
-import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.options.TfRecordOptions;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
 import java.io.IOException;
 import java.util.List;
@@ -39,7 +39,7 @@ class EmbeddedSchemaTest extends SourceTestBase {
   void itListsTheResolvedFeatures() {
     TfRecordOptions options = TfRecordOptions.parse(options("encoding.r=ragged", "shape.s/x=2"));
     StructType schema = StructType.fromDDL("r ARRAY<ARRAY<INT>>, s STRUCT<x: ARRAY<DOUBLE>>");
-    assertThat(RecordLayout.forWriting(schema, options).toJson().replace('"', '\''))
+    assertThat(SparkPlans.layout(schema, options).toJson().replace('"', '\''))
         .endsWith(
             "'features':[{'key':'r','kind':'bytes','form':'ragged_tensor','dtype':'int32','shape':[-1,-1],'raggedRank':1},"
                 + "{'key':'s/x','kind':'float','form':'list','dtype':'float32','shape':[2]}]}");

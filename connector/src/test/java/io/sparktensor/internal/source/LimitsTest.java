@@ -6,7 +6,7 @@ import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.container.Frames;
-import io.sparktensor.internal.layout.Types;
+import io.sparktensor.internal.convert.SparkTypes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Collections;
@@ -113,7 +113,7 @@ class LimitsTest extends SourceTestBase {
     StructType schema =
         new StructType(
             IntStream.range(0, 5000)
-                .mapToObj(i -> Types.field("c" + i, DataTypes.IntegerType))
+                .mapToObj(i -> SparkTypes.field("c" + i, DataTypes.IntegerType))
                 .toArray(StructField[]::new));
     List<InternalRow> rows =
         IntStream.range(0, 20)

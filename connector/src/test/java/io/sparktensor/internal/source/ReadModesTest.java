@@ -9,11 +9,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.container.Frames;
 import io.sparktensor.internal.container.MemoryFile;
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.io.RecordScan;
-import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.leaf.ReadRequest;
+import io.sparktensor.internal.options.ReadMode;
+import io.sparktensor.internal.record.RecordDecoder;
+import io.sparktensor.internal.record.RecordScan;
+import io.sparktensor.internal.vector.ColumnMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,7 +102,8 @@ class ReadModesTest extends SourceTestBase {
     List<byte[]> payloads = Frames.payloads(whole);
     StructType schema = StructType.fromDDL("s STRING");
     ReadRequest request =
-        new ReadRequest(schema, schema, ReadSettings.of(Map.of(), spark.sessionState().conf()));
+        SparkPlans.read(
+            schema, schema, SparkPlans.readSettings(Map.of(), spark.sessionState().conf()));
 
     for (int record = 0, at = 0; record < payloads.size(); record++) {
       List<String> others = new ArrayList<>(List.of("row0", "row1", "row2"));
@@ -118,16 +120,15 @@ class ReadModesTest extends SourceTestBase {
   }
 
   private static List<String> readLeniently(byte[] file, ReadRequest request) {
-    try (RecordDecoder decoder = new RecordDecoder(request);
-        RecordScan scan =
-            new RecordScan(
-                "file",
-                MemoryFile.records(file).readAll(),
-                ReadMode.DROPMALFORMED,
-                new BatchIterator.Into(decoder))) {
-      while (scan.step()) {}
+    try (ColumnMemory memory = new ColumnMemory("test")) {
+      RecordDecoder decoder = new RecordDecoder(request, memory);
+      try (RecordScan scan =
+          new RecordScan(
+              "file", MemoryFile.records(file).readAll(), ReadMode.DROPMALFORMED, decoder)) {
+        decoder.load(scan, Long.MAX_VALUE);
+      }
       return IntStream.range(0, decoder.rows())
-          .mapToObj(row -> decoder.columns().get(0).getUTF8String(row).toString())
+          .mapToObj(row -> new String(decoder.columns().get(0).getBytes(row), UTF_8))
           .toList();
     }
   }

@@ -3,12 +3,15 @@ package io.sparktensor.internal.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.container.Payloads;
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.encode.RecordEncoder;
-import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.convert.ColumnView;
+import io.sparktensor.internal.convert.RowStager;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.options.ReadSettings;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.record.RecordDecoder;
+import io.sparktensor.internal.record.RecordEncoder;
+import io.sparktensor.internal.vector.ColumnMemory;
+import io.sparktensor.internal.vector.ValidVectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -59,7 +62,7 @@ class RoundTripTest extends SourceTestBase {
   })
   void randomRowsComeBack(String recordType, String encoding, boolean embed) {
     ReadSettings settings =
-        ReadSettings.of(
+        SparkPlans.readSettings(
             options("recordType=" + recordType, "encoding=" + encoding, "rowsPerRecord=9"),
             spark.sessionState().conf());
     for (int seed = 0; seed < 50; seed++) {
@@ -72,13 +75,17 @@ class RoundTripTest extends SourceTestBase {
                           CatalystTypeConverters.createToCatalystConverter(table.schema).apply(row))
               .toList();
 
-      try (RecordDecoder decoder =
-          new RecordDecoder(new ReadRequest(table.schema, table.schema, settings))) {
+      try (ColumnMemory memory = new ColumnMemory("test")) {
+        RecordDecoder decoder =
+            new RecordDecoder(SparkPlans.read(table.schema, table.schema, settings), memory);
         encode(table.schema, rows, settings.options(), embed)
             .forEach(record -> decoder.add(record, 0, record.length));
 
+        ValidVectors.check(decoder.columns(), rows.size());
         ColumnarBatch batch =
-            new ColumnarBatch(decoder.columns().toArray(ColumnVector[]::new), decoder.rows());
+            new ColumnarBatch(
+                ColumnView.of(table.schema, decoder.columns()).toArray(ColumnVector[]::new),
+                decoder.rows());
         assertThat(
                 IntStream.range(0, batch.numRows())
                     .mapToObj(i -> show(batch.getRow(i), table.schema))
@@ -92,11 +99,13 @@ class RoundTripTest extends SourceTestBase {
   private static List<byte[]> encode(
       StructType schema, List<InternalRow> rows, TfRecordOptions options, boolean embed) {
     List<byte[]> records = new ArrayList<>();
-    try (RecordEncoder encoder =
-        new RecordEncoder(RecordLayout.forWriting(schema, options), options, embed, 1 << 28)) {
+    try (ColumnMemory memory = new ColumnMemory("test")) {
+      RecordEncoder encoder = new RecordEncoder(SparkPlans.write(schema, options), embed, memory);
+      RowStager stager = new RowStager(schema, encoder, options.maxRecordBytes());
       for (int i = 0; i < rows.size(); i++) {
-        encoder.add(rows.get(i));
+        stager.add(rows.get(i));
         if (encoder.isFull() || i == rows.size() - 1) {
+          ValidVectors.check(encoder.columns(), encoder.rows());
           records.addAll(Payloads.of(encoder.encode()));
         }
       }

@@ -2,7 +2,7 @@ package io.sparktensor.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sparktensor.internal.batch.ArrowMemory;
+import io.sparktensor.internal.vector.ArrowMemory;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.protobuf.Message;
-import io.sparktensor.internal.batch.ArrowMemory;
 import io.sparktensor.internal.container.Frames;
+import io.sparktensor.internal.vector.ArrowMemory;
 import io.sparktensor.tensor.TensorException;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package io.sparktensor.internal.exec;
 
-import io.sparktensor.internal.batch.ArrowMemory;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.ModelCall;
 import io.sparktensor.internal.sql.TensorCall;
+import io.sparktensor.internal.vector.ArrowMemory;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;

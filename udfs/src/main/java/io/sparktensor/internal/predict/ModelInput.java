@@ -1,6 +1,6 @@
 package io.sparktensor.internal.predict;
 
-import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.convert.TensorEncoder;
 import io.sparktensor.internal.device.ElementVector;
 import io.sparktensor.internal.device.Signature.Port;
 import io.sparktensor.tensor.DType;

@@ -1,8 +1,9 @@
 package io.sparktensor.internal.predict;
 
-import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.columns.TensorDecoder;
+import io.sparktensor.internal.convert.SparkTypes;
+import io.sparktensor.internal.convert.TensorDecoder;
 import io.sparktensor.internal.device.Signature.Port;
+import io.sparktensor.internal.vector.Type;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import java.io.Serializable;
@@ -34,7 +35,7 @@ final class ModelOutputs implements Serializable {
     StructType struct = new StructType();
     double bytes = 0;
     for (Port port : ports) {
-      DataType field = SparkTypes.holding(port.dtype());
+      DataType field = SparkTypes.toSpark(Type.holding(port.dtype()));
       double portBytes = port.dtype().byteWidth();
       for (long size : port.rowShape().dims()) {
         field = DataTypes.createArrayType(field);

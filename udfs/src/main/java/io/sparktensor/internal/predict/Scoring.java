@@ -1,7 +1,7 @@
 package io.sparktensor.internal.predict;
 
-import io.sparktensor.internal.batch.ArrowMemory;
 import io.sparktensor.internal.device.Model;
+import io.sparktensor.internal.vector.ArrowMemory;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;

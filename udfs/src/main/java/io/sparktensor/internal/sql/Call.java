@@ -2,10 +2,9 @@ package io.sparktensor.internal.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import io.sparktensor.internal.columns.SparkTypes;
-import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.convert.SparkTypes;
+import io.sparktensor.internal.convert.TensorEncoder;
 import io.sparktensor.internal.feature.column.Input;
-import io.sparktensor.internal.layout.Types;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.spark.TensorSettings;
 import io.sparktensor.tensor.DType;
@@ -66,7 +65,7 @@ final class Call {
         || !(SparkTypes.innermost(argument.dataType()) instanceof StringType)) {
       return argument;
     }
-    DataType bytes = Types.nest(DataTypes.BinaryType, SparkTypes.depth(argument.dataType()));
+    DataType bytes = SparkTypes.nest(DataTypes.BinaryType, SparkTypes.depth(argument.dataType()));
     return kind != Parameter.Kind.VALUE && kind.accepts(bytes)
         ? SparkCompat.construct(Cast.class, argument, bytes, Option.apply("UTC"))
         : argument;

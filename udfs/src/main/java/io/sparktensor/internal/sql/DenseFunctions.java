@@ -6,8 +6,8 @@ import static io.sparktensor.internal.sql.Parameter.Kind.STRING;
 import static io.sparktensor.internal.sql.Parameter.Kind.TENSOR;
 import static io.sparktensor.internal.sql.Parameter.Kind.VALUE;
 
-import io.sparktensor.internal.columns.TensorDecoder;
-import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.convert.TensorDecoder;
+import io.sparktensor.internal.convert.TensorEncoder;
 import io.sparktensor.proto.Layout;
 import io.sparktensor.proto.StructuredValues;
 import io.sparktensor.proto.TensorProtos;
@@ -137,11 +137,12 @@ final class DenseFunctions {
   private static Kernel toTensor(Call call) {
     TensorEncoder encoder = call.encoder(0, 1);
     long maxBytes = call.maxBytes();
-    if (call.choice(2, Layout.CONTENT) == Layout.CONTENT) {
-      return arguments -> encoder.serialize(arguments[0]);
-    }
-    return arguments ->
-        TensorProtos.encode(encoder.toTensor(arguments[0]), Layout.FIELDS, maxBytes);
+    Kernel kernel =
+        call.choice(2, Layout.CONTENT) == Layout.CONTENT
+            ? arguments -> encoder.serialize(arguments[0])
+            : arguments ->
+                TensorProtos.encode(encoder.toTensor(arguments[0]), Layout.FIELDS, maxBytes);
+    return new TensorMetadataRule.Described(kernel, encoder.dtype(), null);
   }
 
   private static Kernel fromTensor(Call call) {

@@ -6,7 +6,7 @@ import static io.sparktensor.internal.sql.Parameter.Kind.STRING;
 import static io.sparktensor.internal.sql.Parameter.Kind.TENSOR;
 import static io.sparktensor.internal.sql.Parameter.Kind.VALUE;
 
-import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.convert.TensorEncoder;
 import io.sparktensor.internal.device.Request;
 import io.sparktensor.tensor.Tensor;
 import java.util.List;

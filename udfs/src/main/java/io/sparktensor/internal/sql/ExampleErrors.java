@@ -1,7 +1,7 @@
 package io.sparktensor.internal.sql;
 
-import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.record.example.MalformedRecordException;
+import io.sparktensor.internal.leaf.MalformedRecordException;
+import io.sparktensor.internal.options.RecordType;
 import io.sparktensor.tensor.TensorException;
 import org.apache.spark.sql.types.DataType;
 

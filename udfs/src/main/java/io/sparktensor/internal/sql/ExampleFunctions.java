@@ -6,14 +6,15 @@ import static io.sparktensor.internal.sql.Parameter.Kind.STRING;
 import static io.sparktensor.internal.sql.Parameter.Kind.STRUCT;
 import static io.sparktensor.internal.sql.Parameter.Kind.STRUCT_TYPE;
 
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.decode.ReadSettings;
-import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.layout.Misspellings;
-import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.RecordType;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.leaf.ReadRequest;
+import io.sparktensor.internal.options.Misspellings;
+import io.sparktensor.internal.options.ReadSettings;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.options.TfRecordOptions;
 import io.sparktensor.internal.python.PythonParser;
+import io.sparktensor.internal.record.RecordDecoder;
+import io.sparktensor.internal.vector.ColumnMemory;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
@@ -69,9 +70,8 @@ final class ExampleFunctions {
   private static Kernel toExample(Call call) {
     TfRecordOptions options = TfRecordOptions.parse(options(call, 1));
     checkOneRow(options);
-    RecordLayout layout = RecordLayout.forWriting(struct(call.type(0)), options);
-    layout.checkSizes(options, call.maxBytes());
-    return new ToExample(layout, options, call.maxBytes());
+    StructType schema = struct(call.type(0));
+    return new ToExample(schema, SparkPlans.write(schema, options));
   }
 
   private static StructType wantedType(Call call) {
@@ -83,14 +83,15 @@ final class ExampleFunctions {
   }
 
   private static Kernel fromExample(Call call) {
-    ReadSettings settings = ReadSettings.of(options(call, 2), SQLConf.get());
+    ReadSettings settings = SparkPlans.readSettings(options(call, 2), SQLConf.get());
     checkOneRow(settings.options());
     StructType wanted = wantedType(call);
-    ReadRequest request = new ReadRequest(wanted, wanted, settings);
-    try (RecordDecoder trial = new RecordDecoder(request)) {
-      trial.useLayout(null); // Refuses options that do not suit the type.
+    ReadRequest request = SparkPlans.read(wanted, wanted, settings);
+    try (ColumnMemory memory = new ColumnMemory("a trial")) {
+      new RecordDecoder(request, memory)
+          .useLayout(null); // Refuses options that do not suit the type.
     }
-    return new FromExample(request);
+    return new FromExample(wanted, request);
   }
 
   private static Kernel featureSpec(Call call) {

@@ -1,51 +1,52 @@
 package io.sparktensor.internal.sql;
 
-import io.sparktensor.internal.decode.ReadRequest;
-import io.sparktensor.internal.decode.RecordDecoder;
-import io.sparktensor.internal.layout.ReadMode;
+import io.sparktensor.internal.convert.ColumnView;
+import io.sparktensor.internal.leaf.MalformedRecordException;
+import io.sparktensor.internal.leaf.ReadRequest;
+import io.sparktensor.internal.options.ReadMode;
+import io.sparktensor.internal.record.RecordDecoder;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.record.example.Envelope;
-import io.sparktensor.internal.record.example.MalformedRecordException;
+import io.sparktensor.internal.spark.TaskOwned;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** The kernel of {@code from_example}: the data source's decoder, a record at a time. */
-final class FromExample extends OwningKernel<RecordDecoder> {
+final class FromExample implements Kernel.Stateful {
   private static final long serialVersionUID = 1L;
 
+  private final StructType wanted;
   private final ReadRequest request;
+  private final TaskOwned<RecordDecoder> owned;
   private transient @Nullable UnsafeProjection toUnsafe;
 
-  FromExample(ReadRequest request) {
+  FromExample(StructType wanted, ReadRequest request) {
+    this.wanted = wanted;
+    this.owned = new TaskOwned<>(memory -> new RecordDecoder(request, memory));
     this.request = request;
   }
 
   @Override
   public FromExample fresh() {
-    return new FromExample(request);
+    return new FromExample(wanted, request);
   }
 
   @Override
   public boolean givesNull() {
-    return request.options().mode() != ReadMode.FAILFAST;
+    return request.options().read().mode() != ReadMode.FAILFAST;
   }
 
   @Override
-  RecordDecoder open() {
-    return new RecordDecoder(request);
+  public @Nullable Object call(Object[] arguments) {
+    return owned.<@Nullable Object>use(decoder -> read(decoder, (byte[]) arguments[0]));
   }
 
-  @Override
-  void close(RecordDecoder decoder) {
-    decoder.close();
-  }
-
-  @Override
-  @Nullable Object callWith(RecordDecoder decoder, Object bytes) {
+  private @Nullable Object read(RecordDecoder decoder, byte[] bytes) {
     try {
-      decode(decoder, (byte[]) bytes);
+      decode(decoder, bytes);
     } catch (MalformedRecordException e) {
       if (givesNull()) {
         return null;
@@ -53,9 +54,9 @@ final class FromExample extends OwningKernel<RecordDecoder> {
       throw ExampleErrors.malformed(e);
     }
     if (toUnsafe == null) {
-      toUnsafe = UnsafeProjection.create(request.wanted());
+      toUnsafe = UnsafeProjection.create(wanted);
     }
-    ColumnVector[] columns = decoder.columns().toArray(ColumnVector[]::new);
+    ColumnVector[] columns = ColumnView.of(wanted, decoder.columns()).toArray(ColumnVector[]::new);
     return toUnsafe.apply(new ColumnarBatch(columns, 1).getRow(0)).copy();
   }
 

@@ -5,9 +5,9 @@ import static io.sparktensor.internal.sql.Parameter.Kind.STRING;
 import static io.sparktensor.internal.sql.Parameter.Kind.TENSOR;
 import static io.sparktensor.internal.sql.Parameter.Kind.TENSORS;
 
-import io.sparktensor.internal.columns.ColumnErrors;
 import io.sparktensor.internal.tensorproto.ByteBudget;
 import io.sparktensor.internal.tensorproto.TensorReader;
+import io.sparktensor.internal.vector.ConversionErrors;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
@@ -93,7 +93,7 @@ final class ListFunctions {
     List<Tensor> elements = new ArrayList<>();
     for (int i = 0; i < tensors.numElements(); i++) {
       if (tensors.isNullAt(i)) {
-        throw ColumnErrors.nullElement("`tensors`", i);
+        throw ConversionErrors.nullElement("`tensors`", i);
       }
       elements.add(reader.readPart(tensors.getBinary(i)));
     }

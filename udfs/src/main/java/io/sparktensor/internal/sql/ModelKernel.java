@@ -2,17 +2,20 @@ package io.sparktensor.internal.sql;
 
 import io.sparktensor.internal.predict.Scorer;
 import io.sparktensor.internal.predict.Scoring;
+import io.sparktensor.internal.spark.TaskOwned;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** The kernel of {@code tensor_predict}, for where it is not batched: a batch of one row. */
-final class ModelKernel extends OwningKernel<Scoring> {
+final class ModelKernel implements Kernel.Stateful {
   private static final long serialVersionUID = 1L;
 
   final Scorer scorer;
+  private final TaskOwned<Scoring> owned;
 
   ModelKernel(Scorer scorer) {
     this.scorer = scorer;
+    this.owned = new TaskOwned<>(columns -> new Scoring(scorer), Scoring::close);
   }
 
   @Override
@@ -26,22 +29,8 @@ final class ModelKernel extends OwningKernel<Scoring> {
   }
 
   @Override
-  int position() {
-    return ModelCall.INPUTS;
-  }
-
-  @Override
-  Scoring open() {
-    return new Scoring(scorer);
-  }
-
-  @Override
-  void close(Scoring scoring) {
-    scoring.close();
-  }
-
-  @Override
-  @Nullable Object callWith(Scoring scoring, Object inputs) {
-    return scoring.score((InternalRow) inputs);
+  public @Nullable Object call(Object[] arguments) {
+    return owned.<@Nullable Object>use(
+        scoring -> scoring.score((InternalRow) arguments[ModelCall.INPUTS]));
   }
 }

@@ -6,13 +6,15 @@ import static io.sparktensor.internal.sql.Parameter.Kind.STRING;
 import static io.sparktensor.internal.sql.Parameter.Kind.TENSOR;
 import static io.sparktensor.internal.sql.Parameter.Kind.VALUE;
 
-import io.sparktensor.internal.columns.TensorEncoder;
+import io.sparktensor.internal.convert.TensorEncoder;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.RaggedTensorValue;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.DataType;
@@ -101,14 +103,17 @@ final class RaggedFunctions {
   private RaggedFunctions() {}
 
   private static Kernel toRagged(Call call) {
-    Codec codec = call.codec();
     TensorEncoder encoder = call.encoder(0, 1);
     int raggedRank = call.integer(2, encoder.rank() - 1);
     DType splitsDType = Objects.requireNonNullElse(call.dtype(3), DType.INT64);
     if (!(call.type(0) instanceof NullType)) {
       encoder.checkRagged(raggedRank, splitsDType);
     }
-    return arguments -> codec.encode(encoder.toRagged(arguments[0], raggedRank, splitsDType));
+    Kernel kernel = arguments -> encoder.serializeRagged(arguments[0], raggedRank, splitsDType);
+    // The generated parser decodes only splits of int64.
+    return splitsDType == DType.INT64
+        ? new TensorMetadataRule.Described(kernel, encoder.dtype(), raggedRank)
+        : kernel;
   }
 
   private static byte[] fromRowSplits(Codec codec, Object[] arguments) {
@@ -128,13 +133,17 @@ final class RaggedFunctions {
     if (TensorEncoder.plan(defaultType, null, codec.maxBytes()).rank() > 0) {
       throw FunctionErrors.notScalar("default_value", defaultType);
     }
+    Map<DType, TensorEncoder> encoders = new ConcurrentHashMap<>();
     return arguments -> {
       RaggedTensorValue ragged = codec.ragged(arguments[0]);
       // Only the row tells the dtype that the default value must take.
       Tensor defaultValue =
           arguments[1] == null
               ? Tensor.zeros(ragged.dtype(), Shape.scalar())
-              : TensorEncoder.plan(defaultType, ragged.dtype(), codec.maxBytes())
+              : encoders
+                  .computeIfAbsent(
+                      ragged.dtype(),
+                      dtype -> TensorEncoder.plan(defaultType, dtype, codec.maxBytes()))
                   .toTensor(arguments[1]);
       Shape shape = ragged.paddedShape(shapes.readOr(arguments[2], Shape.unknown()));
       codec.budget().charge(shape.numElements(), defaultValue.byteSize());

@@ -1,6 +1,6 @@
 package io.sparktensor.internal.sql;
 
-import io.sparktensor.internal.columns.ColumnErrors;
+import io.sparktensor.internal.vector.ConversionErrors;
 import io.sparktensor.tensor.Shape;
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -18,7 +18,7 @@ record ShapeReader(String name, DataType sizeType, boolean allowsUnknown) implem
     long[] dims = new long[sizes.numElements()];
     for (int i = 0; i < dims.length; i++) {
       if (sizes.isNullAt(i)) {
-        throw ColumnErrors.nullElement("`" + name + "`", i);
+        throw ConversionErrors.nullElement("`" + name + "`", i);
       }
       dims[i] = ((Number) sizes.get(i, sizeType)).longValue();
       if (dims[i] < 0 && !allowsUnknown) {

@@ -3,7 +3,7 @@ package io.sparktensor.internal.exec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sparktensor.internal.batch.ArrowMemory;
+import io.sparktensor.internal.vector.ArrowMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

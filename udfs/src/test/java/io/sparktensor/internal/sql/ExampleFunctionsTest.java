@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sparktensor.TestSpark;
-import io.sparktensor.internal.batch.ArrowMemory;
-import io.sparktensor.internal.layout.RecordLayout;
-import io.sparktensor.internal.layout.TfRecordOptions;
+import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.options.TfRecordOptions;
+import io.sparktensor.internal.vector.ArrowMemory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -171,9 +171,8 @@ class ExampleFunctionsTest {
   @Test
   void aTaskKeepsItsMemoryUntilItEndsAndMayBeOutlived() {
     TfRecordOptions options = TfRecordOptions.parse(Map.of());
-    Kernel kernel =
-        new ToExample(
-            RecordLayout.forWriting(StructType.fromDDL("n INT"), options), options, 1 << 20);
+    StructType schema = StructType.fromDDL("n INT");
+    Kernel kernel = new ToExample(schema, SparkPlans.write(schema, options));
     Object[] arguments = {new GenericInternalRow(new Object[] {7})};
     Object onTheDriver = kernel.call(arguments);
     assertThat(ArrowMemory.bytesInUse()).isEqualTo(memoryBefore);
@@ -228,5 +227,21 @@ class ExampleFunctionsTest {
     assertThatThrownBy(() -> spark.sql("SELECT " + call + " FROM range(0)"))
         .isInstanceOf(AnalysisException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aColumnOfTensorsBringsItsDTypeIfAsked() {
+    String query =
+        """
+        SELECT feature_spec(struct(*), map('inheritLayout', '%s')) FROM (
+          SELECT t, r FROM (SELECT to_tensor(array(id), 'uint8') AS t, to_ragged(array(array(id))) AS r FROM range(1)))""";
+    String declared =
+        """
+        feature_spec(named_struct('t', X'', 'r', X''), map('encoding', 'serialized', 'dtype.t', 'uint8',
+          'dtype.r', 'int64', 'raggedRank.r', '1'))""";
+
+    assertThat(spark.sql(query.formatted(true)).head().get(0)).isEqualTo(valueOf(declared));
+    assertThat(spark.sql(query.formatted(false)).head().get(0))
+        .isEqualTo(valueOf("feature_spec(named_struct('t', X'', 'r', X''))"));
   }
 }

@@ -2,6 +2,7 @@ package io.sparktensor.internal.record.example;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sparktensor.internal.options.RecordType;
 import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.WireReader;
 import io.sparktensor.internal.protobuf.WireWriter;
@@ -33,9 +34,6 @@ public record EmbeddedSchema(String layout, int rows, int version) {
 
   /** The longest layout, in bytes: room for some 100,000 columns. */
   public static final int MAX_LAYOUT_BYTES = 16 << 20;
-
-  /** The most rows in one {@code Batch} record. */
-  public static final int MAX_ROWS = 1 << 20;
 
   private static final int FIELD = 21332;
   static final int TAG = WireWriter.tag(FIELD, WireReader.DELIMITED);
@@ -107,8 +105,8 @@ public record EmbeddedSchema(String layout, int rows, int version) {
     if (!unedited) {
       return null;
     }
-    if (version == 0 || layout == null || rows < 0 || rows > MAX_ROWS) {
-      throw MalformedRecordException.notAnExample("its embedded schema is damaged or too long");
+    if (version == 0 || layout == null || rows < 0 || rows > RecordType.MAX_ROWS) {
+      throw Tags.notAnExample("its embedded schema is damaged or too long");
     }
     return new EmbeddedSchema(layout, (int) rows, (int) version);
   }

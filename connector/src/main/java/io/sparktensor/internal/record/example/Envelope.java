@@ -1,6 +1,7 @@
 package io.sparktensor.internal.record.example;
 
 import io.sparktensor.internal.container.Index;
+import io.sparktensor.internal.leaf.MalformedRecordException;
 import io.sparktensor.internal.protobuf.WireReader;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +82,6 @@ public final class Envelope {
 
   /** The error for records that have content, but no feature of any kind. */
   public static MalformedRecordException noFeature() {
-    return MalformedRecordException.notAnExample("it holds no feature of any kind");
+    return Tags.notAnExample("it holds no feature of any kind");
   }
 }

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.record.example;
 
+import io.sparktensor.internal.layout.ListKind;
 import io.sparktensor.internal.protobuf.Slice;
 import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.protobuf.WireReader;
@@ -19,11 +20,11 @@ public final class Feature {
   private final WireReader integers = Tags.newReader();
   private final Slices runs = new Slices();
   private byte[] bytes = new byte[0];
-  private Kind kind = Kind.NONE;
+  private ListKind kind = ListKind.NONE;
   private int count;
   private int nextRun;
 
-  public Kind kind() {
+  public ListKind kind() {
     return kind;
   }
 
@@ -68,7 +69,7 @@ public final class Feature {
 
   /** Decodes all values as lengths, and returns their sum; -1 if any is no length. */
   public long sumOfLengths() {
-    if (kind != Kind.INT64) {
+    if (kind != ListKind.INT64) {
       return count == 0 ? 0 : -1;
     }
     long[] lengths = new long[Math.min(count, 512)];
@@ -105,12 +106,12 @@ public final class Feature {
 
   private void clear(byte[] record) {
     bytes = record;
-    become(Kind.NONE);
+    become(ListKind.NONE);
     nextRun = 0;
     integers.over(record, 0, 0);
   }
 
-  private void become(Kind newKind) {
+  private void become(ListKind newKind) {
     kind = newKind;
     count = 0;
     runs.clear();
@@ -119,8 +120,8 @@ public final class Feature {
   private void merge(int start, int end) {
     for (lists.over(bytes, start, end); lists.hasMore(); ) {
       int tag = lists.tag();
-      Kind listKind = Kind.ofTag(tag);
-      if (listKind == Kind.NONE) {
+      ListKind listKind = ListKind.ofTag(tag);
+      if (listKind == ListKind.NONE) {
         lists.skip(tag);
         continue;
       }
@@ -140,8 +141,8 @@ public final class Feature {
         runStart = values.delimited();
       } else {
         values.skip(tag);
-        if (!(kind == Kind.INT64 && tag == UNPACKED_INT64)
-            && !(kind == Kind.FLOAT && tag == UNPACKED_FLOAT)) {
+        if (!(kind == ListKind.INT64 && tag == UNPACKED_INT64)
+            && !(kind == ListKind.FLOAT && tag == UNPACKED_FLOAT)) {
           continue;
         }
       }
@@ -150,23 +151,23 @@ public final class Feature {
   }
 
   private void addRun(int start, int end) {
-    if (kind == Kind.BYTES) {
+    if (kind == ListKind.BYTES) {
       count++;
     } else if (start == end) {
       return;
-    } else if (kind == Kind.INT64) {
+    } else if (kind == ListKind.INT64) {
       count += countVarints(start, end);
     } else if ((end - start) % Float.BYTES == 0) {
       count += (end - start) / Float.BYTES;
     } else {
-      throw MalformedRecordException.notAnExample("a list of floats ends inside a float");
+      throw Tags.notAnExample("a list of floats ends inside a float");
     }
     runs.add(start, end);
   }
 
   private int countVarints(int start, int end) {
     if (bytes[end - 1] < 0) {
-      throw MalformedRecordException.notAnExample("a number does not end");
+      throw Tags.notAnExample("a number is cut short or too long");
     }
     return Varints.count(bytes, start, end);
   }

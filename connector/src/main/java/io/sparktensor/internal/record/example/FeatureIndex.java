@@ -1,5 +1,6 @@
 package io.sparktensor.internal.record.example;
 
+import io.sparktensor.internal.layout.ListKind;
 import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.WireReader;
 import java.util.Arrays;
@@ -61,7 +62,7 @@ public final class FeatureIndex {
    * If a slot's feature is one short run of this kind and nothing else, where that run starts; it
    * goes on to {@link #end}. Otherwise -1.
    */
-  public int smallRunStart(int slot, Kind kind) {
+  public int smallRunStart(int slot, ListKind kind) {
     if (!has(slot)) {
       return -1;
     }
@@ -80,7 +81,7 @@ public final class FeatureIndex {
       return false;
     }
     into.parseEntry(bytes, starts[slot], ends[slot]);
-    return into.kind() != Kind.NONE;
+    return into.kind() != ListKind.NONE;
   }
 
   /** Opens a slot's feature list. Returns false if it is absent. */

@@ -79,7 +79,7 @@ final class KeyTable {
     try {
       slot = resolver.applyAsInt(UTF_8.newDecoder().decode(ByteBuffer.wrap(key)).toString());
     } catch (CharacterCodingException e) {
-      throw MalformedRecordException.notAnExample("a key is not UTF-8");
+      throw Tags.notAnExample("a key is not UTF-8");
     }
     if (size < MAX_KEYS && keyBytes + key.length <= MAX_KEY_BYTES) {
       size++;

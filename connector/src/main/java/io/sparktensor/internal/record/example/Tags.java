@@ -1,5 +1,7 @@
 package io.sparktensor.internal.record.example;
 
+import io.sparktensor.internal.layout.ListKind;
+import io.sparktensor.internal.leaf.MalformedRecordException;
 import io.sparktensor.internal.protobuf.WireReader;
 
 /** Tags of the {@code Example} messages. */
@@ -16,15 +18,22 @@ public final class Tags {
   private Tags() {}
 
   static WireReader newReader() {
-    return new WireReader(MalformedRecordException::notAnExample);
+    return new WireReader(Tags::notAnExample);
   }
 
   /**
    * The {@link #SMALL_VALUE_HEADER} bytes, in the low end of a word, that come before a run of
    * {@code length} bytes when it is a map entry's whole value, and every length takes one byte.
    */
-  public static long smallValueHeader(Kind kind, int length) {
+  public static long smallValueHeader(ListKind kind, int length) {
     long tags = SECOND | kind.tag() << 16 | (long) FIRST << 32;
     return tags | (length * 0x010001000100L + 0x000002000400L);
+  }
+
+  static MalformedRecordException notAnExample(String problem) {
+    return new MalformedRecordException(
+        "It is not an Example or a SequenceExample: "
+            + problem
+            + ". Set recordType=ByteArray to read the records as they are.");
   }
 }

@@ -1,5 +1,4 @@
 /**
- * The wire format of {@code Example} and {@code SequenceExample}. Everything here works on slices
- * of a byte array and is reused from record to record, so that nothing is allocated for a value.
+ * {@code Example} and {@code SequenceExample}: their wire format, and the codec of one row each.
  */
 package io.sparktensor.internal.record.example;

@@ -1,6 +1,6 @@
 package io.sparktensor.internal.feature.column;
 
-import io.sparktensor.internal.columns.SparkTypes;
+import io.sparktensor.internal.convert.SparkTypes;
 import io.sparktensor.internal.feature.FeatureErrors;
 import io.sparktensor.internal.feature.Token;
 import java.io.Serializable;

@@ -1,0 +1,161 @@
+package io.sparktensor.internal.convert;
+
+import io.sparktensor.internal.vector.Column;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** The way from Spark's values of one type into a column. */
+public final class Appender {
+  private final TypeId id;
+  private final Column column;
+  private final Appender[] children;
+  private final boolean primitive;
+  private final @Nullable MlValues ml;
+
+  /**
+   * The column has the type's own {@link Type}, but for an ML vector: that goes into an array, or
+   * into its {@linkplain MlVectors#sparseParts sparse parts}.
+   *
+   * @param checkDense may refuse the size of a vector or a matrix before it is made dense
+   */
+  public Appender(DataType type, Column column, LongConsumer checkDense) {
+    this.id = column.type().id();
+    this.column = column;
+    this.primitive = column.type().isPrimitive();
+    boolean isMl = SparkTypes.isVector(type) || SparkTypes.isMatrix(type);
+    this.ml = isMl ? new MlValues(SparkTypes.isMatrix(type), column, checkDense) : null;
+    List<DataType> types = isMl ? List.of() : SparkTypes.children(type);
+    this.children = new Appender[types.size()];
+    Arrays.setAll(children, i -> new Appender(types.get(i), column.getChild(i), checkDense));
+  }
+
+  /** Appends a field of a row, or an element of an array. */
+  public void add(SpecializedGetters from, int index) {
+    if (from.isNullAt(index)) {
+      column.addNullThroughout();
+      return;
+    }
+    switch (id) {
+      case BOOLEAN -> column.addIntegral(from.getBoolean(index) ? 1 : 0);
+      case BYTE -> column.addIntegral(from.getByte(index));
+      case SHORT -> column.addIntegral(from.getShort(index));
+      case INT, DATE -> column.addIntegral(from.getInt(index));
+      case LONG, TIMESTAMP, TIMESTAMP_NTZ -> column.addIntegral(from.getLong(index));
+      case FLOAT -> column.addFloat(from.getFloat(index));
+      case DOUBLE -> column.addDouble(from.getDouble(index));
+      case STRING -> addBytes(from.getUTF8String(index));
+      case BINARY -> addBinary(from, index);
+      case DECIMAL -> addDecimal(from, index);
+      case ARRAY, MAP, STRUCT -> addNested(from, index);
+      case VOID, ML_VECTOR, MLLIB_VECTOR, OTHER ->
+          throw new IllegalStateException("No such values");
+    }
+  }
+
+  private void addNested(SpecializedGetters from, int index) {
+    if (ml != null) {
+      ml.add(from, index);
+    } else if (id == TypeId.ARRAY) {
+      ArrayData array = from.getArray(index);
+      children[0].addElements(array, false);
+      column.addList(array.numElements());
+    } else if (id == TypeId.MAP) {
+      MapData map = from.getMap(index);
+      children[0].children[0].addElements(map.keyArray(), false);
+      children[0].children[1].addElements(map.valueArray(), false);
+      for (int i = 0; i < map.numElements(); i++) {
+        children[0].column.addStruct();
+      }
+      column.addList(map.numElements());
+    } else {
+      InternalRow struct = from.getStruct(index, children.length);
+      for (int i = 0; i < children.length; i++) {
+        children[i].add(struct, i);
+      }
+      column.addStruct();
+    }
+  }
+
+  private void addElements(ArrayData array, boolean hasNoNull) {
+    int count = array.numElements();
+    if (primitive && (hasNoNull || UnsafeArrays.firstNull(array) < 0)) {
+      UnsafeArrays.copy(array, column.type(), null, column.addRoom(count));
+      return;
+    }
+    column.reserve(count);
+    for (int i = 0; i < count; i++) {
+      add(array, i);
+    }
+  }
+
+  /**
+   * Appends some rows of a scan's vector, and returns by how many bytes the column has grown. It
+   * stops early once that is {@code room}.
+   */
+  long addRows(ColumnVector vector, int[] rows, int from, int to, long room) {
+    long before = column.byteSize();
+    ColumnarArray values = new ColumnarArray(vector, 0, rows[to - 1] + 1);
+    boolean wholeArrays =
+        id == TypeId.ARRAY
+            && ml == null
+            && vector instanceof WritableColumnVector lists
+            && !lists.arrayData().hasNull();
+    for (int i = from; i < to; i++) {
+      if (wholeArrays && !vector.isNullAt(rows[i])) {
+        ArrayData array = vector.getArray(rows[i]);
+        children[0].addElements(array, true);
+        column.addList(array.numElements());
+      } else {
+        add(values, rows[i]);
+      }
+      if (!primitive && column.byteSize() - before >= room) {
+        break;
+      }
+    }
+    return column.byteSize() - before;
+  }
+
+  private void addBytes(UTF8String value) {
+    Object base = value.getBaseObject();
+    int length = value.numBytes();
+    if (length == Long.BYTES) {
+      column.addWord(Platform.getLong(base, value.getBaseOffset()), length);
+    } else {
+      Platform.copyMemory(
+          base, value.getBaseOffset(), null, column.addRoomForBytes(length), length);
+    }
+  }
+
+  /** Unsafe rows hold binary as they hold strings, and give a string without copying it. */
+  private void addBinary(SpecializedGetters from, int index) {
+    if (from instanceof UnsafeRow || from instanceof UnsafeArrayData) {
+      addBytes(from.getUTF8String(index));
+    } else {
+      column.addBytes(from.getBinary(index));
+    }
+  }
+
+  private void addDecimal(SpecializedGetters from, int index) {
+    Type type = column.type();
+    Decimal value = from.getDecimal(index, type.precision(), type.scale());
+    column.addDecimal(value.toJavaBigDecimal().setScale(type.scale(), RoundingMode.HALF_UP));
+  }
+}

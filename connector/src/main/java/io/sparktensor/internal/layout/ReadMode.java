@@ -1,8 +1,0 @@
-package io.sparktensor.internal.layout;
-
-/** What a reader does with a record that is damaged or does not fit the schema. */
-public enum ReadMode {
-  FAILFAST,
-  DROPMALFORMED,
-  PERMISSIVE
-}

@@ -1,0 +1,104 @@
+package io.sparktensor.internal.record.example;
+
+import io.sparktensor.internal.layout.Form;
+import io.sparktensor.internal.layout.Keys;
+import io.sparktensor.internal.layout.Leaf;
+import io.sparktensor.internal.layout.LeafPath;
+import io.sparktensor.internal.layout.RecordLayout;
+import io.sparktensor.internal.leaf.StagedLeaf;
+import io.sparktensor.internal.leaf.StagedRows;
+import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.tensorproto.TensorWriter;
+import io.sparktensor.internal.vector.Column;
+import io.sparktensor.internal.vector.ColumnMemory;
+import io.sparktensor.internal.vector.ColumnTensors;
+import io.sparktensor.internal.vector.NestedColumn;
+import io.sparktensor.internal.vector.Type;
+import io.sparktensor.tensor.DType;
+import io.sparktensor.tensor.Shape;
+import io.sparktensor.tensor.TensorValue;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which features an {@code Example} or a {@code SequenceExample} is written with. */
+public final class ExampleParts {
+  private ExampleParts() {}
+
+  public static List<RecordPart> of(
+      RecordLayout layout, StagedRows rows, long maxTensorBytes, ColumnMemory memory) {
+    MapWriter features = new MapWriter(Tags.FIRST);
+    MapWriter featureLists = new MapWriter(Tags.SECOND);
+    Map<List<String>, List<Column>> beneath = new HashMap<>();
+    for (StagedLeaf staged : rows.leaves()) {
+      Leaf leaf = staged.leaf();
+      for (List<String> parent : leaf.path().parents()) {
+        beneath.computeIfAbsent(parent, names -> new ArrayList<>()).add(staged.column().rows());
+      }
+      switch (leaf.form()) {
+        case LIST, ROW_LENGTHS -> {
+          List<String> keys = leaf.keys();
+          for (int i = 0; i < keys.size(); i++) {
+            features.add(
+                new FeatureWriter(keys.get(i), staged::column, i == 0 ? FeatureWriter.VALUES : i));
+          }
+        }
+        case STEPS -> featureLists.add(new FeatureListWriter(staged));
+        case DENSE_TENSOR, RAGGED_TENSOR ->
+            features.add(
+                new TensorEntry(
+                    leaf.key(),
+                    () -> rowTensors(staged),
+                    tensor -> TensorWriter.measure(tensor, false, true, maxTensorBytes)));
+      }
+    }
+    for (LeafPath struct : layout.structs()) {
+      Column structs = rows.follow(struct).rows();
+      List<Column> fields = beneath.getOrDefault(struct.names(), List.of());
+      NestedColumn marks = NestedColumn.of(memory.add(Type.BOOLEAN));
+      features.add(
+          new FeatureWriter(
+              Keys.present(struct.key()),
+              () -> markEmpty(structs, fields, marks),
+              FeatureWriter.VALUES));
+    }
+    return layout.recordType() == RecordType.SEQUENCE_EXAMPLE
+        ? List.of(features, featureLists)
+        : List.of(features);
+  }
+
+  private static IntFunction<@Nullable TensorValue> rowTensors(StagedLeaf staged) {
+    ColumnTensors tensors = staged.tensors();
+    Column rows = staged.column().rows();
+    Shape shape = staged.fixedShape();
+    int raggedRank = staged.leaf().form() == Form.RAGGED_TENSOR ? staged.leaf().raggedRank() : 0;
+    return row -> {
+      if (rows.isNullAt(row)) {
+        return null;
+      }
+      return shape != null
+          ? tensors.shaped(row, row + 1, shape)
+          : tensors.row(row, raggedRank, DType.INT64);
+    };
+  }
+
+  /** Marks the structs that are there although no feature shows it. */
+  private static NestedColumn markEmpty(Column structs, List<Column> fields, NestedColumn marks) {
+    marks.rows().truncate(0);
+    for (int row = 0; row < structs.size(); row++) {
+      boolean empty = !structs.isNullAt(row);
+      for (int i = 0; empty && i < fields.size(); i++) {
+        empty = fields.get(i).isNullAt(row);
+      }
+      if (empty) {
+        marks.rows().addIntegral(1);
+      } else {
+        marks.rows().addNull();
+      }
+    }
+    return marks;
+  }
+}

@@ -1,0 +1,83 @@
+package io.sparktensor.internal.record.example;
+
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.vector.Column;
+import io.sparktensor.internal.vector.NestedColumn;
+import java.util.Arrays;
+import java.util.function.Supplier;
+
+/** Writes a {@code Feature} of all that a row has at one level of its lists. */
+final class FeatureWriter extends EntryWriter {
+  /** Stands for the level of the values, beneath all lists. */
+  static final int VALUES = -1;
+
+  private final Supplier<NestedColumn> source;
+  private final int level;
+  private final ValueList values = new ValueList();
+  private Column[] lists = new Column[0];
+
+  /** Writes the values, or the lengths of the lists that are so many levels inside each row. */
+  FeatureWriter(String key, Supplier<NestedColumn> source, int level) {
+    super(key);
+    this.source = source;
+    this.level = level;
+  }
+
+  @Override
+  Column begin(int records) {
+    NestedColumn column = source.get();
+    int depth = level == VALUES ? column.depth() : level;
+    lists = lists.length == depth ? lists : new Column[depth];
+    Arrays.setAll(lists, column::level);
+    values.over(column.level(depth));
+    return column.rows();
+  }
+
+  @Override
+  long measureEntry(int record) {
+    int small = smallEntrySize(record);
+    return small > 0 ? 2 + small : super.measureEntry(record);
+  }
+
+  @Override
+  int writeEntry(int record, byte[] out, int start) {
+    int small = smallEntrySize(record);
+    if (small == 0) {
+      return super.writeEntry(record, out, start);
+    }
+    int at = writeKey(out, WireWriter.putHeader(out, start, Tags.FIRST, small));
+    return values.writeSmall(record, small - keySize() - Tags.SMALL_VALUE_HEADER, out, at);
+  }
+
+  /** The size of a scalar's entry if all its lengths take one byte, as nearly all do; else 0. */
+  private int smallEntrySize(int record) {
+    if (lists.length > 0) {
+      return 0;
+    }
+    long size = (long) keySize() + Tags.SMALL_VALUE_HEADER + values.runLength(record);
+    return size < 0x80 ? (int) size : 0;
+  }
+
+  @Override
+  long contentSize(int record) {
+    return values.payloadSize(first(record), first(record + 1));
+  }
+
+  @Override
+  long valueSize(long contentSize) {
+    return values.featureSize(contentSize);
+  }
+
+  @Override
+  int writeValue(int record, int contentSize, byte[] out, int at) {
+    return values.write(first(record), first(record + 1), contentSize, out, at);
+  }
+
+  private int first(int record) {
+    int index = record;
+    for (Column list : lists) {
+      index = list.offset(index);
+    }
+    return index;
+  }
+}

@@ -1,0 +1,82 @@
+package io.sparktensor.internal.record.example;
+
+import io.sparktensor.internal.layout.LayoutErrors;
+import io.sparktensor.internal.layout.ListKind;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.tensorproto.TensorWriter;
+import io.sparktensor.internal.vector.Column;
+import io.sparktensor.tensor.TensorException;
+import io.sparktensor.tensor.TensorValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a feature whose one value is a tensor, straight from its column into the record. */
+public final class TensorEntry extends EntryWriter {
+  /** Starts on the staged rows, and returns the tensor of each record, or null for no feature. */
+  public interface Source {
+    IntFunction<@Nullable TensorValue> tensors();
+  }
+
+  private final String key;
+  private final Source source;
+  private final Function<TensorValue, TensorWriter.Measured> measure;
+  private final List<TensorWriter.@Nullable Measured> messages = new ArrayList<>();
+
+  public TensorEntry(
+      String key, Source source, Function<TensorValue, TensorWriter.Measured> measure) {
+    super(key);
+    this.key = key;
+    this.source = source;
+    this.measure = measure;
+  }
+
+  @Override
+  @Nullable Column begin(int records) {
+    messages.clear();
+    try {
+      IntFunction<@Nullable TensorValue> tensors = source.tensors();
+      for (int record = 0; record < records; record++) {
+        TensorValue tensor = tensors.apply(record);
+        messages.add(tensor == null ? null : measure.apply(tensor));
+      }
+    } catch (TensorException e) {
+      throw LayoutErrors.inColumn(key, e);
+    }
+    return null;
+  }
+
+  @Override
+  long measureEntry(int record) {
+    return messages.get(record) == null ? 0 : super.measureEntry(record);
+  }
+
+  @Override
+  int writeEntry(int record, byte[] out, int start) {
+    return messages.get(record) == null ? start : super.writeEntry(record, out, start);
+  }
+
+  @Override
+  long contentSize(int record) {
+    TensorWriter.Measured message = messages.get(record);
+    return message == null ? 0 : message.size();
+  }
+
+  @Override
+  long valueSize(long contentSize) {
+    return WireWriter.delimitedSize(WireWriter.delimitedSize(contentSize));
+  }
+
+  @Override
+  int writeValue(int record, int contentSize, byte[] out, int start) {
+    int at =
+        WireWriter.putHeader(
+            out, start, ListKind.BYTES.tag(), (int) WireWriter.delimitedSize(contentSize));
+    at = WireWriter.putHeader(out, at, Tags.FIRST, contentSize);
+    Objects.requireNonNull(messages.get(record)).writer().accept(new WireWriter(out, at));
+    return at + contentSize;
+  }
+}

@@ -1,0 +1,94 @@
+package io.sparktensor.internal.record.example;
+
+import io.sparktensor.internal.layout.ListKind;
+import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.VarintRun;
+import io.sparktensor.internal.protobuf.Varints;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.vector.Column;
+
+/** The values of a {@code Feature}, from a range of a column. */
+final class ValueList extends VarintRun {
+  private ListKind kind = ListKind.NONE;
+  private boolean lengths;
+
+  @SuppressWarnings("NullAway.Init")
+  private Column column;
+
+  /** Takes the values of a column of integers, floats or bytes, or the lengths of its lists. */
+  void over(Column values) {
+    column = values;
+    lengths = !values.type().children().isEmpty();
+    kind = lengths ? ListKind.INT64 : ListKind.of(values.type());
+  }
+
+  /** The size of the values alone: packed numbers, or bytes with their tags and lengths. */
+  long payloadSize(int from, int to) {
+    if (kind == ListKind.FLOAT) {
+      return (long) Float.BYTES * (to - from);
+    } else if (kind == ListKind.INT64) {
+      return size(from, to);
+    }
+    long size = 0;
+    for (int i = from; i < to; i++) {
+      size += WireWriter.delimitedSize(column.length(i));
+    }
+    return size;
+  }
+
+  long featureSize(long payloadSize) {
+    return WireWriter.delimitedSize(listSize(payloadSize));
+  }
+
+  /** Writes the {@code Feature}, and returns the position after it. */
+  int write(int from, int to, int payloadSize, byte[] out, int start) {
+    int at = WireWriter.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
+    if (kind == ListKind.BYTES) {
+      for (int i = from; i < to; i++) {
+        at = column.copyWideTo(i, out, WireWriter.putHeader(out, at, Tags.FIRST, column.length(i)));
+      }
+    } else if (from < to) {
+      at = WireWriter.putHeader(out, at, Tags.FIRST, payloadSize);
+      at = kind == ListKind.FLOAT ? writeFloats(from, to, out, at) : put(from, to, out, at);
+    }
+    return at;
+  }
+
+  /** The size of the one run that a single value makes. */
+  int runLength(int index) {
+    return kind == ListKind.FLOAT
+        ? Float.BYTES
+        : kind == ListKind.BYTES ? column.length(index) : Varints.size(column.getIntegral(index));
+  }
+
+  /** Writes a single value with the three headers before it, each of a one-byte length. */
+  int writeSmall(int index, int runLength, byte[] out, int start) {
+    LittleEndian.putLong(out, start, Tags.smallValueHeader(kind, runLength));
+    int at = start + Tags.SMALL_VALUE_HEADER;
+    if (kind == ListKind.BYTES) {
+      return column.copyWideTo(index, out, at);
+    }
+    return kind == ListKind.FLOAT
+        ? writeFloats(index, index + 1, out, at)
+        : Varints.putWide(out, at, column.getIntegral(index));
+  }
+
+  private int writeFloats(int from, int to, byte[] out, int at) {
+    if (to - from > 1) {
+      return column.copyTo(from, to, out, at);
+    }
+    LittleEndian.putInt(out, at, column.getInt(from));
+    return at + Float.BYTES;
+  }
+
+  private long listSize(long payloadSize) {
+    return kind == ListKind.BYTES || payloadSize == 0
+        ? payloadSize
+        : WireWriter.delimitedSize(payloadSize);
+  }
+
+  @Override
+  protected long get(int index) {
+    return lengths ? column.length(index) : column.getIntegral(index);
+  }
+}

@@ -1,0 +1,2 @@
+/** Between columns and the records of a file, through the codec that the layout names. */
+package io.sparktensor.internal.record;

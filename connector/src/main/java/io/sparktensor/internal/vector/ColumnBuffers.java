@@ -1,0 +1,287 @@
+package io.sparktensor.internal.vector;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import io.netty.util.internal.PlatformDependent;
+import io.sparktensor.internal.protobuf.LittleEndian;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.util.OversizedAllocationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The buffers of one Arrow vector, by address. Nothing but this class and {@link Column} touches
+ * raw memory, and only because Arrow's accessors cost several times the copy of a value.
+ *
+ * <p>Reads are not checked, as in Spark's own off-heap vectors: every offset was computed by {@link
+ * Column}, never taken from a file, and every write reserves its room first.
+ */
+abstract class ColumnBuffers {
+  private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
+
+  private final Type type;
+  final FieldVector vector;
+  private long validity;
+  private int capacity;
+  private long dataCapacity;
+  private @Nullable ByteBuffer dataView;
+  private Limit limit = new Limit(MAX_SIZE, MAX_SIZE, count -> ConversionErrors.batchTooLarge());
+
+  /** Bytes for each number or decimal; otherwise 0, also for booleans, which are bits. */
+  final int width;
+
+  /** The address of the offsets of a list or of bytes; otherwise 0. */
+  long offsets;
+
+  long data;
+  int size;
+  int nullCount;
+
+  ColumnBuffers(Type type, FieldVector vector) {
+    this.type = type;
+    this.vector = vector;
+    this.width = vector instanceof BaseFixedWidthVector fixed ? fixed.getTypeWidth() : 0;
+    locateBuffers();
+  }
+
+  /** Every validity bit from {@link #size} on is kept set, so a valid value costs no bit work. */
+  private void locateBuffers() {
+    ArrowBuf bits = vector.getValidityBuffer();
+    validity = bits.memoryAddress();
+    long used = (size + 7L) >>> 3;
+    PlatformDependent.setMemory(validity + used, bits.capacity() - used, (byte) -1);
+    long room = Math.min(limit.values(), bits.capacity() * Byte.SIZE);
+    if (vector instanceof ListVector || vector instanceof BaseVariableWidthVector) {
+      offsets = vector.getOffsetBuffer().memoryAddress();
+      room = Math.min(room, vector.getOffsetBuffer().capacity() / Integer.BYTES - 1);
+    }
+    if (vector instanceof BaseFixedWidthVector || vector instanceof BaseVariableWidthVector) {
+      data = vector.getDataBuffer().memoryAddress();
+      dataCapacity = Math.min(vector.getDataBuffer().capacity(), MAX_SIZE);
+      dataView = null;
+    }
+    if (vector instanceof BaseFixedWidthVector) {
+      room = Math.min(room, width > 0 ? dataCapacity / width : dataCapacity * Byte.SIZE);
+    }
+    capacity = (int) room;
+  }
+
+  /** From now on, refuses to grow beyond a limit. */
+  public final void limitTo(Limit lower) {
+    limit = lower;
+    locateBuffers();
+  }
+
+  /** Makes room for {@code count} more values. */
+  public final void reserve(long count) {
+    if (count > capacity - size) {
+      grow(size + count);
+    }
+  }
+
+  private void grow(long needed) {
+    if (needed > limit.values()) {
+      throw limit.refusal().apply(needed);
+    }
+    checkSize(needed * Math.max(1, width));
+    while (capacity < needed) {
+      reallocate(this::doubleCapacity);
+    }
+  }
+
+  /** Grows this vector alone: its children stay where they are. */
+  private void doubleCapacity() {
+    if (vector instanceof ListVector list) {
+      list.setLastSet(capacity);
+      list.startNewValue(capacity);
+    } else if (vector instanceof StructVector struct) {
+      struct.setIndexDefined(capacity);
+    } else if (vector instanceof BaseVariableWidthVector bytes) {
+      bytes.reallocValidityAndOffsetBuffers();
+    } else {
+      vector.reAlloc();
+    }
+  }
+
+  /** Makes room for {@code total} bytes in a vector of bytes, and for a word after them. */
+  final void reserveData(long total) {
+    while (dataCapacity < total + Long.BYTES) {
+      if (total > limit.bytes()) {
+        throw limit.refusal().apply(total / Integer.BYTES);
+      }
+      checkSize(total + Long.BYTES);
+      reallocate(((BaseVariableWidthVector) vector)::reallocDataBuffer);
+    }
+  }
+
+  /**
+   * Spark ends the executor at an OutOfMemoryError, although running out off-heap harms nothing.
+   */
+  private void reallocate(Runnable growth) {
+    try {
+      growth.run();
+    } catch (OutOfMemoryException | OversizedAllocationException | OutOfMemoryError e) {
+      throw ConversionErrors.outOfMemory(e);
+    }
+    locateBuffers();
+  }
+
+  static void checkSize(long count) {
+    if (count > MAX_SIZE) {
+      throw ConversionErrors.batchTooLarge();
+    }
+  }
+
+  /** The data buffer, for copies of many bytes, which it checks. */
+  final ByteBuffer dataView() {
+    if (dataView == null) {
+      dataView = vector.getDataBuffer().nioBuffer(0, (int) dataCapacity).order(LITTLE_ENDIAN);
+    }
+    return dataView;
+  }
+
+  /** Turns the last value into a null. */
+  public final void markLastNull() {
+    setBit(validity, size - 1, false);
+    nullCount++;
+  }
+
+  /** Drops the values from {@code newSize} on. */
+  final void shrinkTo(int newSize) {
+    if (newSize == 0 && nullCount > 0) {
+      PlatformDependent.setMemory(validity, (size + 7L) >>> 3, (byte) -1);
+      nullCount = 0;
+    }
+    for (int i = newSize; i < size && nullCount > 0; i++) {
+      if (isNullAt(i)) {
+        setBit(validity, i, true);
+        nullCount--;
+      }
+    }
+    size = newSize;
+  }
+
+  static void setBit(long bits, int index, boolean value) {
+    long address = bits + (index >>> 3);
+    int others = PlatformDependent.getByte(address) & ~(1 << (index & 7));
+    PlatformDependent.putByte(address, (byte) (others | (value ? 1 : 0) << (index & 7)));
+  }
+
+  private static int bit(long bits, int index) {
+    return PlatformDependent.getByte(bits + (index >>> 3)) >> (index & 7) & 1;
+  }
+
+  public final Type type() {
+    return type;
+  }
+
+  /** The number of values. */
+  public final int size() {
+    return size;
+  }
+
+  /** Where a list's elements, or a value's bytes, start. */
+  public final int offset(int index) {
+    return PlatformDependent.getInt(offsets + 4L * index);
+  }
+
+  /** The number of a list's elements, or of a value's bytes. */
+  public final int length(int index) {
+    return offset(index + 1) - offset(index);
+  }
+
+  /** The address of a number or of a value's bytes, which holds until the column changes. */
+  public final long address(int index) {
+    return data + (width > 0 ? (long) index * width : offset(index));
+  }
+
+  /** Copies the bytes of values {@code [from, to)} out, and returns the position after them. */
+  public final int copyTo(int from, int to, byte[] out, int at) {
+    Objects.checkFromToIndex(from, to, size);
+    int length = (int) (address(to) - address(from));
+    Objects.checkFromIndexSize(at, length, out.length);
+    PlatformDependent.copyMemory(address(from), out, at, length);
+    return at + length;
+  }
+
+  /** Like {@link #copyTo} for one bytes value, but may overwrite eight bytes from {@code at}. */
+  public final int copyWideTo(int index, byte[] out, int at) {
+    int start = offset(index);
+    int length = offset(index + 1) - start;
+    if (length > Long.BYTES) {
+      return copyTo(index, index + 1, out, at);
+    }
+    LittleEndian.putLong(out, at, PlatformDependent.getLong(data + start));
+    return at + length;
+  }
+
+  /** A copy of one bytes value. */
+  public final byte[] getBytes(int index) {
+    byte[] bytes = new byte[length(index)];
+    copyTo(index, index + 1, bytes, 0);
+    return bytes;
+  }
+
+  /** An integer or boolean of any width, or the unscaled value of a decimal that fits a long. */
+  public final long getIntegral(int index) {
+    if (width == Integer.BYTES) {
+      return getInt(index);
+    } else if (width >= Long.BYTES) {
+      return PlatformDependent.getLong(data + (long) width * index);
+    } else if (width == Short.BYTES) {
+      return PlatformDependent.getShort(data + 2L * index);
+    }
+    return width == 1 ? PlatformDependent.getByte(data + index) : bit(data, index);
+  }
+
+  /** An integer of four bytes, or the bits of a float. */
+  public final int getInt(int index) {
+    return PlatformDependent.getInt(data + 4L * index);
+  }
+
+  /** An integer of eight bytes, or the bits of a double. */
+  public final long getLong(int index) {
+    return PlatformDependent.getLong(data + 8L * index);
+  }
+
+  public final BigDecimal getDecimal(int index) {
+    long low = getLong(2 * index);
+    long high = getLong(2 * index + 1);
+    if (high == low >> 63) {
+      return BigDecimal.valueOf(low, type.scale());
+    }
+    byte[] bigEndian = ByteBuffer.allocate(width).putLong(high).putLong(low).array();
+    return new BigDecimal(new BigInteger(bigEndian), type.scale());
+  }
+
+  public final int nullCount() {
+    return nullCount;
+  }
+
+  public final boolean hasNull() {
+    return nullCount > 0;
+  }
+
+  public final boolean isNullAt(int index) {
+    return nullCount > 0 && bit(validity, index) == 0;
+  }
+
+  /** The index of the first null in {@code [from, to)}, or -1. */
+  public final int firstNull(int from, int to) {
+    for (int i = nullCount > 0 ? from : to; i < to; i++) {
+      if (isNullAt(i)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+}
