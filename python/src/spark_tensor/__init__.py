@@ -3,9 +3,23 @@
 Importing it loads none of PySpark, TensorFlow, Keras and PyTorch.
 """
 
-from spark_tensor._errors import TensorError
+from spark_tensor._errors import DamagedFileError, TensorError
+from spark_tensor._ragged import Ragged
+from spark_tensor._reader.export import Export, open
 from spark_tensor._spark.jar import jar_path
 from spark_tensor._spark.session import session
 from spark_tensor._spark.write import write
+from spark_tensor._tensors import from_numpy, to_numpy
 
-__all__ = ["TensorError", "jar_path", "session", "write"]
+__all__ = [
+    "DamagedFileError",
+    "Export",
+    "Ragged",
+    "TensorError",
+    "from_numpy",
+    "jar_path",
+    "open",
+    "session",
+    "to_numpy",
+    "write",
+]

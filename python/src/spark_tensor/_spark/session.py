@@ -67,9 +67,9 @@ def session(builder: SparkSession.Builder | None = None, tensorflow: bool = Fals
     spark = builder.getOrCreate()
     if running is not None:
         shipped = running._jsc.sc().listJars().mkString(",") + ","
-        for jar in map(Path, jars):
-            if f"/{jar.name}," not in shipped:
-                running._jsc.addJar(jar.as_uri())
+        for path in map(Path, jars):
+            if f"/{path.name}," not in shipped:
+                running._jsc.addJar(path.as_uri())
     if not _has_functions(spark):
         jvm.io.sparktensor.TensorFunctions.register(spark._jsparkSession)
     return spark

@@ -1,0 +1,1 @@
+"""Protobuf, and the tensors that TensorFlow serializes with it."""
