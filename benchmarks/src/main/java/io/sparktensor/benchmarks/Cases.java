@@ -43,6 +43,9 @@ final class Cases {
     cases.addAll(dataSource(TOKENS, 1.9, 1.5, 2, 8));
     cases.addAll(dataSource(IMAGE, 1.5, 5, 3, 4));
     cases.addAll(batchRecords());
+    cases.addAll(PythonCases.of(CTR, 8));
+    cases.addAll(PythonCases.of(EMBED, 3));
+    cases.addAll(PythonCases.of(TOKENS, 3));
     cases.add(twoCores(SPLIT, OURS));
     cases.add(twoCores("split-gzip", gzip(OURS)));
     cases.addAll(functions());
@@ -81,11 +84,11 @@ final class Cases {
             new Contender("batch", new WriteJob(OURS.with("recordType", "Batch"))));
     List<Contender> parsers =
         List.of(
-            new Contender("example", new ParseJob("Example")),
-            new Contender("batch", new ParseJob("Batch")));
+            new Contender("example", new ParseJob("tf.data", "Example")),
+            new Contender("batch", new ParseJob("tf.data", "Batch")));
     return List.of(
         new Case("write-batch", CTR, Suite.WRITE, writers, EVERY_COLUMN, 1),
-        new Case("parse-batch", CTR, Suite.PARSE, parsers, List.of(ParseJob.CHECKSUM), 3));
+        new Case("parse-batch", CTR, Suite.PARSE, parsers, List.of(ParseJob.checksum(CTR)), 3));
   }
 
   /** The splits are small so that there are many, as in a file of gigabytes at Spark's default. */

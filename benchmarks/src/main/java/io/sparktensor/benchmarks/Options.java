@@ -50,7 +50,7 @@ final class Options {
   @Option(
       names = "--python",
       paramLabel = "PROGRAM",
-      description = "A Python with TensorFlow. Without it, parse-batch is left out.")
+      description = "A Python with TensorFlow and spark_tensor, for parse-batch and py-*.")
   @Nullable String python;
 
   @Option(names = "--gpu", description = "Also the contenders that need a GPU; see .ci/gpu.")

@@ -10,10 +10,16 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Python's TensorFlow reads our files with the parser that {@code feature_spec} generates. */
-record ParseJob(String recordType) implements Job {
-  /** What {@code parse.py} adds up. */
-  static final String CHECKSUM = "c1";
+/**
+ * Python reads our files.
+ *
+ * @param reader one of those in {@code parse.py}
+ */
+record ParseJob(String reader, String recordType) implements Job {
+  /** The column that {@code parse.py} adds up. */
+  static String checksum(Workload workload) {
+    return workload == Workload.CTR ? "c1" : "id";
+  }
 
   @Override
   public void prepare(SparkSession spark, Input input) {
@@ -32,7 +38,8 @@ record ParseJob(String recordType) implements Job {
   List<String> command(String python, Input input) throws IOException {
     try (InputStream script = ParseJob.class.getResourceAsStream("/parse.py")) {
       String source = new String(script.readAllBytes(), StandardCharsets.UTF_8);
-      return List.of(python, "-c", source, storage().folder(input).toString());
+      String folder = storage().folder(input).toString();
+      return List.of(python, "-c", source, reader, folder, checksum(input.workload()));
     }
   }
 

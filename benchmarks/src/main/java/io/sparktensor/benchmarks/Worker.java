@@ -63,7 +63,9 @@ final class Worker {
       case "expect" -> {
         String[] columns = benchmark.expected().toArray(String[]::new);
         Dataset<Row> rows = input.read(spark).selectExpr(columns);
-        yield job instanceof ParseJob ? fingerprint(rows, ParseJob.CHECKSUM) : fingerprint(rows);
+        yield job instanceof ParseJob
+            ? fingerprint(rows, ParseJob.checksum(input.workload()))
+            : fingerprint(rows);
       }
       case "run" -> run((SparkJob) job, input).toLine();
       case "profile" -> profile((SparkJob) job, input, request[1] + "-" + request[3]).toString();
