@@ -89,8 +89,9 @@ def test_an_export_on_s3(store, tmp_path, capsys):
     assert export[4001] == {"id": 4001, "xs": [4001, 4001], "padding": b"", "part": 2}
     assert len(st.open("s3a://exports/ids/part=[01]/*")) == 4000
     assert len(st.open("exports/ids", filesystem=store)) == 6001
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.apply(ids_of, [export]) == list(range(6001))
+    for method in ("spawn", "fork"):  # As a data loader's workers start.
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            assert pool.apply_async(ids_of, [export]).get(120) == list(range(6001))
 
     with store.open_output_stream("exports/ids/part=0/f") as stream:
         stream.write((tmp_path / "part=0/f").read_bytes()[:-1])

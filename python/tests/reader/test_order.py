@@ -8,7 +8,17 @@ import tracemalloc
 import numpy as np
 import pyarrow as pa
 import pytest
-from handmade import COMPRESSIONS, example, layout, plain, write_export, write_ids, write_plain
+from handmade import (
+    COMPRESSIONS,
+    example,
+    field,
+    layout,
+    plain,
+    varint,
+    write_export,
+    write_ids,
+    write_plain,
+)
 
 import spark_tensor as st
 from spark_tensor._reader import blocks, index, order
@@ -173,3 +183,19 @@ def test_gzip_with_no_index_is_shuffled_without_starting_over(
 def test_bad_arguments_are_refused_at_once(tmp_path, options):
     with pytest.raises(st.TensorError, match=f"{next(iter(options))}|nothing"):
         st.open(write_ids(tmp_path / "f", range(9))).batches(**{"batch_size": 3, **options})
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_batches_that_are_kept_do_not_change_as_more_is_read(tmp_path, shuffle):
+    def record(start):
+        numbers = np.arange(start, start + 500)
+        texts = b"\x04" * 500 + b"".join(b"%04d" % number for number in numbers)
+        strings = b"\x08\x07" + field(2, field(2, b"\x08" + varint(500))) + field(4, texts)
+        return example({"id": st.from_numpy(numbers), "text": strings})
+
+    text = layout({"id": "bigint", "text": "string"}, None, "Batch")
+    write_export(tmp_path / "f", text, map(record, range(0, 10_000, 500)), "none", 1, 500)
+    batches, table = list(st.open(tmp_path).batches(300, shuffle)), st.open(tmp_path).to_arrow()
+    assert sorted(flat(ids(batches))) == table["id"].to_pylist() == list(range(10_000))
+    assert flat(map(int, batch["text"]) for batch in batches) == flat(ids(batches))
+    assert list(map(int, table["text"].to_pylist())) == list(range(10_000))

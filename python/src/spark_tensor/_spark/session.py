@@ -49,12 +49,12 @@ def session(builder: SparkSession.Builder | None = None, tensorflow: bool = Fals
     running = SparkContext._active_spark_context
     settings = dict((running.getConf() if running else SparkConf()).getAll()) | options
 
-    loader = _driver_loader(jvm)
+    loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
     jars = [] if _has_own(loader, _EXTENSION) else [jar_path()]
     if tensorflow and not _has_own(loader, RUNTIME_CLASS):
         jars += runtime_jars(jvm, settings)
     for jar in jars:
-        loader.addURL(jvm.java.io.File(jar).toURI().toURL())
+        _driver_loader(jvm, loader).addURL(jvm.java.io.File(jar).toURI().toURL())
         _ADDED.add(Path(jar).name)
 
     if running is None:
@@ -85,10 +85,10 @@ def _has_own(loader: Any, class_name: str) -> bool:
     return found is not None and not any(f"/{name}!" in found.toString() for name in _ADDED)
 
 
-def _driver_loader(jvm: Any) -> Any:
+def _driver_loader(jvm: Any, loader: Any) -> Any:
     """The class loader to which spark-submit adds `--jars`. Those of sessions ask it first."""
     mutable = jvm.java.lang.Class.forName("org.apache.spark.util.MutableURLClassLoader")
-    loader, outermost = jvm.java.lang.Thread.currentThread().getContextClassLoader(), None
+    outermost = None
     while loader is not None:
         outermost = loader if mutable.isInstance(loader) else outermost
         loader = loader.getParent()

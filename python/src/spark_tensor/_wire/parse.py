@@ -163,9 +163,8 @@ def _typed(fields: list[tuple[int, Data]], dtype: DType, count: int) -> Array:
     runs = [value for tag, value in fields if tag in tags]
     data = np.frombuffer(runs[0] if len(runs) == 1 else b"".join(runs), np.uint8)
     if dtype.is_varint:
-        numbers = varints(data, splits_of(np.array([len(run) for run in runs], np.int64)))[0]
-        bits = dtype.name == "float16"
-        values = numbers.astype("<u2").view("<f2") if bits else numbers.astype(dtype.stored)
+        splits = splits_of(np.array([len(run) for run in runs], np.int64))
+        values = varints(data, splits, dtype.stored.str.replace("f", "u"))[0].view(dtype.stored)
     elif any(len(run) % width for run in runs):
         raise Malformed("a list of floats ends inside a float.")
     else:

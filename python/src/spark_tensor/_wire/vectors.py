@@ -64,16 +64,18 @@ def string_parts(values: pa.LargeBinaryArray) -> tuple[Array, Array]:
     return np.frombuffer(data or b"", np.uint8), splits
 
 
-def varints(data: Array, splits: Array | None = None) -> tuple[Array, Array]:
-    """The varints of packed runs as int64, and where the runs split them."""
+def varints(
+    data: Array, splits: Array | None = None, dtype: npt.DTypeLike = np.int64
+) -> tuple[Array, Array]:
+    """The varints of packed runs, cut to the dtype's width, and where the runs split them."""
     splits = np.array([0, len(data)]) if splits is None else splits
     is_last = data < 0x80
     count = np.count_nonzero(is_last)
     if count == len(data):
-        return data.astype(np.int64), splits
+        return data.astype(dtype), splits
     if not is_last[splits[splits > 0] - 1].all():
         raise Malformed("a number does not end.")
-    values, value_splits = np.empty(count, np.int64), np.full(len(splits), count)
+    values, value_splits = np.empty(count, dtype), np.full(len(splits), count)
     at = done = 0
     while at < len(data):
         ends = np.flatnonzero(is_last[at : at + _VARINT_STRETCH])
@@ -94,12 +96,15 @@ def _decode(data: Array, ends: Array) -> Array:
     starts = np.empty_like(ends)
     starts[0] = 0
     np.add(ends[:-1], 1, out=starts[1:])
-    words: Array = np.ndarray((len(data),), "<u4", padded, strides=(1,)).copy().take(starts)
+    words: Array = np.ndarray((len(data),), "<u4", padded, strides=(1,)).copy()
+    words = words.take(starts, mode="clip")
     stops: Array = ~words & 0x80808080
-    if stops.all():
-        words &= stops ^ (stops - 1)
-        words = (words & 0x007F007F) | ((words & 0x7F007F00) >> 1)
-        return (words & 0x3FFF) | ((words & 0x3FFF0000) >> 2)
+    if stops.min():
+        words &= (stops - 1) ^ stops
+        words &= 0x7F7F7F7F
+        words -= (words & 0x7F007F00) >> 1
+        words -= (words >> 16) * 0xC000
+        return words
 
     u64 = np.uint64
     words = windows(padded, starts, 8).view("<u8")
