@@ -59,6 +59,19 @@ class FunctionsSuite extends SparkSuite {
       "tensor_list_length(tensor_list_append(tensor_list(array(to_tensor(n))), to_tensor(n)))" -> "2",
       "from_tensor(tensor_list_pop(tensor_list_from_tensor(to_tensor(matrix))).element, 'ARRAY<INT>')" -> "[3, 4]",
       "tensor_shape(tensor_list_stack(tensor_list(transform(matrix, r -> to_tensor(r)))))" -> "[2, 2]"
+    ),
+    "feature" -> Seq(
+      "feature_hash(n, 99) = feature_hash('7', 99)" -> "true",
+      "feature_hash(words, 1, map('salt', '1,2'))" -> "[0, 0]",
+      "feature_cross(100, 'Cash', n)" -> "53",
+      "feature_cross(100, 'Cash', array(n, 8))" -> "[53, 6]",
+      "feature_lookup(words, array('é'))" -> "[0, 1]",
+      "feature_lookup(ragged, array(3, 1))" -> "[[2], [], [0, 1]]",
+      "feature_lookup(missing, array(1))" -> "NULL",
+      "feature_bucketize(price, array(10, 20))" -> "1",
+      "feature_normalize(floats, 2, 0.25)" -> "[-1.0, 1.0]",
+      "feature_multi_hot(matrix[0], 3)" -> "[0.0, 1.0, 1.0]",
+      "feature_tokenize(concat('A, ', words[1]), map('ngrams', '2'))" -> "[a, é, a é]"
     )
   )
 

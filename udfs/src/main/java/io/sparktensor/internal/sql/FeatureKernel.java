@@ -19,9 +19,14 @@ public record FeatureKernel(ColumnEncoder encoder) implements Kernel.Stateful {
    *
    * @param label what a failure starts with
    * @param arguments the inputs, then constants that differ whenever the encoder does
+   * @param amongMany whether there are too many such calls for one generated method
    */
   public static Expression callOf(
-      String name, String label, ColumnEncoder encoder, List<Expression> arguments) {
+      String name,
+      String label,
+      ColumnEncoder encoder,
+      List<Expression> arguments,
+      boolean amongMany) {
     boolean[] rowArguments = new boolean[arguments.size()];
     encoder.inputs().forEach(input -> rowArguments[input.ordinal()] = true);
     BoundFunction function =
@@ -33,7 +38,9 @@ public record FeatureKernel(ColumnEncoder encoder) implements Kernel.Stateful {
             rowArguments,
             /* nullOnError= */ false,
             new FeatureKernel(encoder));
-    return new TensorCall(function, SparkCompat.seq(arguments));
+    return amongMany
+        ? new UnfusedCall(function, SparkCompat.seq(arguments))
+        : new TensorCall(function, SparkCompat.seq(arguments));
   }
 
   @Override

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Constants stay among the children, although the kernel has them already: they name the column,
  * and they make two calls equal only if they do the same.
  */
-public sealed class TensorCall extends Expression implements Serializable permits ModelCall {
+public sealed class TensorCall extends Expression implements Serializable
+    permits ModelCall, UnfusedCall {
   private static final long serialVersionUID = 1L;
 
   private final BoundFunction function;

@@ -205,7 +205,7 @@ public final class Input implements Serializable {
   }
 
   /** An integer is rounded once, as TensorFlow's cast does, and not by way of a double. */
-  float float32(SpecializedGetters values, int i) {
+  public float float32(SpecializedGetters values, int i) {
     if (values.isNullAt(i)) {
       return defaultNumber().floatValue();
     }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 
 /** Learns means, variances and quantiles. Each task makes summaries, and a tree merges them. */
 final class NumberScan extends Scan {
@@ -54,7 +55,7 @@ final class NumberScan extends Scan {
     for (int i = 0; i < visitors.length; i++) {
       Input input = inputs.get(i);
       Summary summary = summaries[i];
-      visitors[i] = (values, at) -> summary.add(input.float64(values, at));
+      visitors[i] = (values, at) -> summary.add(input, values, at);
     }
     while (rows.hasNext()) {
       InternalRow row = rows.next();
@@ -85,11 +86,11 @@ final class NumberScan extends Scan {
       this.wantsQuantiles = wantsQuantiles;
     }
 
-    void add(double value) {
+    void add(Input input, SpecializedGetters values, int i) {
       if (wantsQuantiles) {
-        quantiles.add((float) value);
+        quantiles.add(input.float32(values, i));
       } else {
-        moments.add(value);
+        moments.add(input.float64(values, i));
       }
     }
 

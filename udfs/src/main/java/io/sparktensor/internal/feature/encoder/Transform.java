@@ -32,6 +32,9 @@ public final class Transform {
   /** So much of the checksum stands for the encoder in a plan, and makes equal plans equal. */
   private static final int ID_LENGTH = 16;
 
+  /** A feature adds about 120 bytes to a whole-stage method, which other columns share. */
+  private static final int MAX_FUSED_FEATURES = 40;
+
   private final Encoder encoder;
   private final Dataset<?> table;
   private final Columns columns;
@@ -85,7 +88,8 @@ public final class Transform {
         "feature_encode",
         FeatureErrors.label(feature.name()),
         encoderOf(feature, inputs, vocabularies),
-        arguments);
+        arguments,
+        encoder.header().features().size() > MAX_FUSED_FEATURES);
   }
 
   private ColumnEncoder encoderOf(

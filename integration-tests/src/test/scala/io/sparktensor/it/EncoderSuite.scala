@@ -1,0 +1,87 @@
+package io.sparktensor.it
+
+import java.nio.file.Files
+
+import io.sparktensor.{FeatureEncoder, FeatureEncoderModel}
+import org.apache.spark.sql.{AnalysisException, DataFrame}
+import org.apache.spark.sql.streaming.Trigger
+
+/** The feature encoder, by each way that leads to it. */
+class EncoderSuite extends SparkSuite {
+  private val spec =
+    """{"company": {"op": "lookup", "default": "none"},
+      | "fare": {"op": "normalize"},
+      | "band": {"op": "bucketize", "input": "fare", "num_bins": 2}}""".stripMargin
+  private val encoded = Seq("1 | -1.0 | 0", "1 | 1.0 | 1", "2 | NULL | NULL")
+
+  private lazy val folder: String = {
+    val path = newPath()
+    sql("SELECT * FROM VALUES ('b', 1D), ('b', 3D), (NULL, NULL) AS t(company, fare)").write
+      .parquet(path)
+    path
+  }
+  private lazy val trips: DataFrame = spark.read.parquet(folder)
+  private lazy val model: FeatureEncoderModel = FeatureEncoder.of(spec).fit(trips)
+
+  test("from Scala: fitted, saved, loaded and applied") {
+    val path = newPath()
+    model.save(path)
+    val loaded = FeatureEncoderModel.load(path)
+    loaded.vocabulary("company").toString shouldBe "[[UNK], b, none]"
+    lines(loaded.transform(trips)).sorted shouldBe encoded
+  }
+
+  test("from SQL, through a table and a view, and through the format feature_encoder") {
+    val session = spark.newSession()
+    session.read.parquet(folder).createTempView("trips")
+    session.sql(s"CREATE TABLE enc USING parquet AS SELECT * FROM feature_fit('trips', '$spec')")
+    try {
+      session.sql("CREATE TEMP VIEW encoded AS SELECT * FROM feature_transform('trips', 'enc')")
+      lines(session.table("encoded")).sorted shouldBe encoded
+
+      val path = newPath()
+      session.table("enc").write.format("feature_encoder").save(path)
+      session.read.format("feature_encoder").load(path).createTempView("copy")
+      lines(session.sql("SELECT * FROM feature_transform('trips', 'copy')")).sorted shouldBe encoded
+
+      intercept[AnalysisException] {
+        session.sql("""SELECT * FROM feature_fit('trips', '{"tips": {"op": "normalize"}}')""")
+      }.getMessage should include("Feature `tips`: There is no column")
+    } finally session.sql("DROP TABLE enc")
+  }
+
+  test("on a stream") {
+    val output = newPath()
+    model
+      .transform(spark.readStream.schema(trips.schema).parquet(folder))
+      .writeStream
+      .option("checkpointLocation", newPath())
+      .trigger(Trigger.AvailableNow())
+      .start(output)
+      .awaitTermination()
+    lines(spark.read.parquet(output)).sorted shouldBe encoded
+  }
+
+  test("every op of a released encoder gives what it gave, and is learned as it was") {
+    val release = Build.root.resolve("udfs/src/test/resources/released/format-1")
+    val rows = spark.read.json(release.resolve("rows.jsonl").toString)
+    val expected = Files.readString(release.resolve("encoded.jsonl")).split("\n")
+    val stored = FeatureEncoderModel.load(release.resolve("encoder").toString)
+    val fitted = FeatureEncoder.of(Files.readString(release.resolve("spec.json"))).fit(rows)
+    for (each <- Seq(stored, fitted)) each.transform(rows).collect().map(_.json) shouldBe expected
+  }
+
+  test("many features stay out of whole-stage code, whose one method would be too long") {
+    val many = (1 to 60).map(i => s""""f$i": {"op": "hash", "input": "company", "num_bins": 1}""")
+    val wide = FeatureEncoder.of(many.mkString("{", ",", "}")).fit(trips).transform(trips)
+    wide.collect().count(_.get(61) == 0L) shouldBe 2
+    wide.queryExecution.executedPlan.nodeName shouldBe "Project"
+  }
+
+  test("tokens are told apart by their bytes, whatever the column's collation") {
+    assume(!Build.sparkVersion.startsWith("3."))
+    val names = sql("SELECT s COLLATE UTF8_LCASE AS s FROM VALUES ('a'), ('A'), ('A') AS t(s)")
+    val fitted = FeatureEncoder.of("""{"s": {"op": "lookup"}}""").fit(names)
+    lines(fitted.transform(names)) shouldBe Seq("2", "1", "1")
+  }
+}

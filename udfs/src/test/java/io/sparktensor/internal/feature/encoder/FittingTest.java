@@ -1,0 +1,213 @@
+package io.sparktensor.internal.feature.encoder;
+
+import static io.sparktensor.internal.feature.encoder.Encoders.fit;
+import static io.sparktensor.internal.feature.encoder.Encoders.jobsOf;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.udf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sparktensor.FeatureEncoderModel;
+import io.sparktensor.TestSpark;
+import io.sparktensor.tensor.TensorException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.LongAccumulator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What is learned, at what cost in scans, and what is refused. */
+class FittingTest {
+  private static final Dataset<Row> TYPES =
+      TestSpark.newSession()
+          .range(1)
+          .selectExpr("id", "'a' AS s", "0.5D AS d", "array(array(1)) AS deep", "NULL AS none");
+
+  private static SparkSession withReducers(int count) {
+    SparkSession spark = TestSpark.newSession();
+    spark.conf().set("spark.sql.shuffle.partitions", count);
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    return spark;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "5, 7"})
+  void aVocabularyIsWhatSortingAllTheCountsGives(int inputs, int reducers) {
+    Dataset<Row> table =
+        withReducers(reducers)
+            .range(0, 30_000, 1, inputs)
+            .selectExpr("concat(char(pmod(hash(id), 3) * 100), pmod(hash(id, 1), 3000)) AS s");
+    FeatureEncoderModel model =
+        fit(
+            table,
+            """
+            {'top': {'op': 'lookup', 'input': 's', 'max_tokens': 2001},
+             'often': {'op': 'lookup', 'input': 's', 'min_count': 6}}""");
+
+    List<Row> sorted =
+        table.groupBy("s").count().orderBy(col("count").desc(), col("s").desc()).collectAsList();
+    assertThat(model.vocabulary("top").stream().skip(1).toList())
+        .isEqualTo(sorted.stream().limit(2000).map(row -> row.get(0)).toList());
+    assertThat(model.vocabulary("often").stream().skip(1).toList())
+        .isEqualTo(sorted.stream().filter(r -> r.getLong(1) >= 6).map(r -> r.get(0)).toList());
+  }
+
+  @Test
+  void theBestTokensAreFoundEvenIfOneReducerHasThemAll() {
+    Dataset<Row> table =
+        withReducers(4)
+            .range(4000)
+            .selectExpr("string(id) AS s")
+            .selectExpr("s", "pmod(hash(0, s), 4) = 0 AS favoured")
+            .selectExpr("favoured", "IF(favoured, array(s, s), array(s)) AS s");
+    FeatureEncoderModel model = fit(table, "{'s': {'op': 'lookup', 'max_tokens': 801}}");
+
+    List<Row> favoured =
+        table.where("favoured").selectExpr("s[0] AS s").orderBy(col("s").desc()).takeAsList(800);
+    assertThat(model.vocabulary("s").subList(1, 801))
+        .isEqualTo(favoured.stream().map(row -> row.get(0)).toList());
+  }
+
+  @Test
+  void countsAddUpWhenATaskEmptiesItsTables() {
+    Dataset<Row> table =
+        withReducers(2).range(0, 4500, 1, 1).selectExpr("lpad(id % 2000, 10000, '0') AS s");
+    List<Object> vocabulary = fit(table, "{'s': {'op': 'lookup', 'min_count': 3}}").vocabulary("s");
+    assertThat(vocabulary.stream().skip(1).map(token -> Long.parseLong((String) token)).toList())
+        .isEqualTo(LongStream.range(0, 500).mapToObj(i -> 499 - i).toList());
+  }
+
+  @Test
+  @SuppressWarnings("serial")
+  void anyNumberOfFeaturesTakesTwoScans() {
+    SparkSession spark = withReducers(2);
+    LongAccumulator read = spark.sparkContext().longAccumulator();
+    UDF1<Long, Boolean> count =
+        id -> {
+          read.add(1);
+          return true;
+        };
+    Column counted = udf(count, DataTypes.BooleanType).asNondeterministic().apply(col("id"));
+    Dataset<Row> table = spark.range(10).where(counted).selectExpr("id", "string(id) AS s");
+    FeatureEncoderModel model =
+        fit(
+            table,
+            """
+            {'a': {'op': 'lookup', 'input': 'id'}, 'b': {'op': 'text', 'input': 's'},
+             'c': {'op': 'normalize', 'input': 'id'},
+             'd': {'op': 'bucketize', 'input': 'id', 'num_bins': 2}}""");
+
+    assertThat(read.value()).isEqualTo(20);
+    assertThat(model.statistics("c")).isEqualTo(Map.of("mean", 4.5, "variance", 8.25));
+    assertThat(model.statistics("d")).isEqualTo(Map.of("boundaries", List.of(5.0)));
+    assertThat(jobsOf(table, () -> fit(table, "{'s': {'op': 'hash', 'num_bins': 2}}"))).isZero();
+  }
+
+  @Test
+  void aVocabularyThatIsTooLargeIsRefused() {
+    SparkSession spark = withReducers(3);
+    spark.conf().set(VocabularyLimit.SETTING, "200k");
+    Dataset<Row> table = spark.range(30_000).selectExpr("id", "id % 2 AS small");
+    String spec = "{'small': {'op': 'lookup'}, 'id': {'op': 'lookup', 'max_tokens': %d}}";
+
+    assertThat(fit(table, spec.formatted(10_000)).size("id")).isEqualTo(10_000);
+    for (int maxTokens : List.of(10_300, 1_000_000)) {
+      assertThatThrownBy(() -> fit(table, spec.formatted(maxTokens)))
+          .isInstanceOf(TensorException.class)
+          .hasMessageContainingAll("Feature `id`", "too large", "`max_tokens`", "`min_count`");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          double('NaN')     | 'op': 'bucketize', 'num_bins': 2     | no value to learn from
+          int(NULL)         | 'op': 'normalize'                    | no value to learn from
+          1e300             | 'op': 'normalize'                    | no finite float32
+          string(X'61ff')   | 'op': 'lookup'                       | is not UTF-8
+          -1                | 'op': 'lookup', 'num_oov_indices': 0 | No token is kept
+          """)
+  void whatTheRowsRuleOutIsRefused(String value, String members, String message) {
+    assertThatThrownBy(() -> fit(TYPES.selectExpr(value + " AS x"), "{'x': {" + members + "}}"))
+        .isInstanceOf(TensorException.class)
+        .hasMessageContainingAll("Feature `x`", message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          7                                                         | It must be a JSON object
+          {}                                                        | `op` is required
+          {'op': 'lokup'}                                           | one of lookup, text, normalize
+          {'op': 'lookup', 'input': 's', 'max_token': 5}            | `max_token` is not known here
+          {'op': 'lookup', 'input': 's', 'max_tokens': '5'}         | must be an integer
+          {'op': 'lookup', 'input': 's', 'max_tokens': 2.5}         | must be an integer
+          {'op': 'text', 'input': 's', 'max_tokens': 2}             | above 2
+          {'op': 'lookup', 'input': 's', 'min_count': 0}            | 1 or more
+          {'op': 'lookup', 'input': 's', 'default': 0}              | `default` has 0, but the input holds strings
+          {'op': 'lookup', 'input': 's', 'default': '\\ud800'}      | Unicode characters
+          {'op': 'lookup', 'input': 'id', 'mask_token': '0'}        | `mask_token` has '0'
+          {'op': 'lookup', 'input': 's', 'vocabulary': ['a', 'a']}  | 'a' twice
+          {'op': 'lookup', 'input': 's', 'vocabulary': ['a', 'b'], 'max_tokens': 2} | at least 3
+          {'op': 'lookup', 'input': 's', 'vocabulary': ['a'], 'min_count': 2} | has no effect
+          {'op': 'lookup', 'input': 'deep', 'output_mode': 'count'} | a flat array
+          {'op': 'lookup', 'input': 'd'}                            | would cut its fractions off
+          {'op': 'lookup', 'input': 'none'}                         | untyped NULLs
+          {'op': 'lookup'}                                          | There is no column `x`. The table has id, s
+          {'op': 'lookup', 'input': 's.field'}                      | `s.field` cannot be an input
+          {'op': 'text', 'input': 'id'}                             | It must be a STRING
+          {'op': 'text', 'input': 's', 'split': null, 'ngrams': 2}  | `ngrams` needs words
+          {'op': 'text', 'input': 's', 'output_sequence_length': 0} | `output_sequence_length` is 0
+          {'op': 'normalize', 'input': 's'}                         | It must be numbers
+          {'op': 'normalize', 'input': 'd', 'mean': 1}              | `variance` is required
+          {'op': 'normalize', 'input': 'd', 'default': '1'}         | It must be a number
+          {'op': 'bucketize', 'input': 'd'}                         | either `num_bins` or `boundaries`
+          {'op': 'bucketize', 'input': 'd', 'boundaries': [2, 1]}   | ascending order
+          {'op': 'hash', 'input': 's', 'num_bins': 0}               | `num_bins` is 0
+          {'op': 'hash', 'input': 's', 'num_bins': 2, 'mask_value': 0} | `mask_value` has 0
+          {'op': 'cross', 'inputs': ['s'], 'num_bins': 2}           | two columns or more
+          {'op': 'cross', 'inputs': ['s', 'id'], 'num_bins': 2, 'default': [1]} | one for each input
+          """)
+  void aMistakeIsRefusedByNameBeforeAnyJob(String feature, String message) {
+    String spec = "{'d': {'op': 'normalize'}, 'x': " + feature + "}";
+    Runnable refusal =
+        () ->
+            assertThatThrownBy(() -> fit(TYPES, spec))
+                .isInstanceOf(TensorException.class)
+                .hasMessageContainingAll("Feature `x`: ", message);
+    assertThat(jobsOf(TYPES, refusal)).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          ""                                                | a member for each output column
+          []                                                | a member for each output column
+          {'s': {'op': 'lookup'}                            | not valid JSON at line 1
+          {'s': {'op': 'lookup'}} {}                        | not valid JSON
+          {'s': {'op': 'lookup'}, 's': {'op': 'text'}}      | Duplicate field 's'
+          {'s': {'op': 'lookup'}, 'S': {'op': 'text'}}      | `s` and `S` would be one column
+          """)
+  void aSpecThatIsWrongAsAWholeIsRefused(String spec, String message) {
+    assertThatThrownBy(() -> fit(TYPES, spec))
+        .isInstanceOf(TensorException.class)
+        .hasMessageContaining(message);
+  }
+}
