@@ -28,6 +28,8 @@ record Case(
     READ(Sample::cpuNanos),
     FUNCTIONS(Sample::cpuNanos),
     PARSE(Sample::cpuNanos),
+    /** By all CPU time, since the driver and Python workers do part of the work. */
+    FEATURES(Sample::allCpuNanos),
     CORES(Sample::wallNanos),
     /** By wall time, since TensorFlow's own threads are not in a task's CPU time. */
     DEVICES(Sample::wallNanos);

@@ -49,6 +49,7 @@ final class Cases {
     cases.add(twoCores(SPLIT, OURS));
     cases.add(twoCores("split-gzip", gzip(OURS)));
     cases.addAll(functions());
+    cases.addAll(FeatureCases.all());
     cases.addAll(devices());
     return List.copyOf(cases);
   }
@@ -88,7 +89,7 @@ final class Cases {
             new Contender("batch", new ParseJob("tf.data", "Batch")));
     return List.of(
         new Case("write-batch", CTR, Suite.WRITE, writers, EVERY_COLUMN, 1),
-        new Case("parse-batch", CTR, Suite.PARSE, parsers, List.of(ParseJob.checksum(CTR)), 3));
+        new Case("parse-batch", CTR, Suite.PARSE, parsers, List.of(PythonJob.checksum(CTR)), 3));
   }
 
   /** The splits are small so that there are many, as in a file of gigabytes at Spark's default. */

@@ -50,7 +50,7 @@ final class Options {
   @Option(
       names = "--python",
       paramLabel = "PROGRAM",
-      description = "A Python with TensorFlow and spark_tensor, for parse-batch and py-*.")
+      description = "A Python with TensorFlow, PySpark and spark_tensor, for the cases in Python.")
   @Nullable String python;
 
   @Option(names = "--gpu", description = "Also the contenders that need a GPU; see .ci/gpu.")
@@ -78,7 +78,7 @@ final class Options {
   boolean wants(Case benchmark) {
     return wantsCase(benchmark.name())
         && (workloads.isEmpty() || workloads.contains(benchmark.workload()))
-        && (python != null || benchmark.suite() != Case.Suite.PARSE)
+        && (python != null || !(benchmark.baseline().job() instanceof PythonJob))
         && !contendersOf(benchmark).isEmpty();
   }
 

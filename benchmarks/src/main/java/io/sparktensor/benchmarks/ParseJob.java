@@ -15,12 +15,7 @@ import org.apache.spark.sql.SparkSession;
  *
  * @param reader one of those in {@code parse.py}
  */
-record ParseJob(String reader, String recordType) implements Job {
-  /** The column that {@code parse.py} adds up. */
-  static String checksum(Workload workload) {
-    return workload == Workload.CTR ? "c1" : "id";
-  }
-
+record ParseJob(String reader, String recordType) implements PythonJob {
   @Override
   public void prepare(SparkSession spark, Input input) {
     Dataset<Row> rows = input.read(spark);
@@ -34,12 +29,12 @@ record ParseJob(String reader, String recordType) implements Job {
     }
   }
 
-  /** The command that starts the worker for this job. */
-  List<String> command(String python, Input input) throws IOException {
+  @Override
+  public List<String> command(String python, Input input) throws IOException {
     try (InputStream script = ParseJob.class.getResourceAsStream("/parse.py")) {
       String source = new String(script.readAllBytes(), StandardCharsets.UTF_8);
       String folder = storage().folder(input).toString();
-      return List.of(python, "-c", source, reader, folder, checksum(input.workload()));
+      return List.of(python, "-c", source, reader, folder, PythonJob.checksum(input.workload()));
     }
   }
 

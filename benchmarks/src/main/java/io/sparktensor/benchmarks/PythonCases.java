@@ -25,7 +25,7 @@ final class PythonCases {
 
   private static Case pair(
       String name, Workload workload, Contender baseline, Contender subject, double target) {
-    List<String> expected = List.of(ParseJob.checksum(workload));
+    List<String> expected = List.of(PythonJob.checksum(workload));
     return new Case(name, workload, Suite.PARSE, List.of(baseline, subject), expected, target);
   }
 

@@ -7,7 +7,8 @@ import java.util.Map;
 
 /** Prints costs as they are measured, and at the end the ratios beside their targets. */
 final class Report {
-  private static final String COST_ROW = "| %-11s | %-8s | %-12s | %8s | %8s | %9s | %8s | %6s |%n";
+  private static final String COST_ROW =
+      "| %-12s | %-8s | %-12s | %8s | %8s | %8s | %9s | %8s | %6s |%n";
   private static final String RATIO_ROW = "| %-12s | %-8s | %-23s | %6s | %6s | %-24s |%n";
 
   /** How much larger than the baseline's our compressed files may be. */
@@ -31,6 +32,7 @@ final class Report {
                 benchmark.workload(),
                 contender.name(),
                 decimal(sample.cpuNanos() / 1e3 / rows),
+                decimal(sample.allCpuNanos() / 1e3 / rows),
                 decimal(sample.wallNanos() / 1e3 / rows),
                 bytes(sample.allocatedBytes() / rows),
                 bytes(sample.writtenBytes() / rows),
@@ -45,7 +47,7 @@ final class Report {
   void addCost(String name, String workload, String contender, double micros, double speedup) {
     beginCosts();
     System.out.printf(
-        COST_ROW, name, workload, contender, "", decimal(micros), "", "", decimal(speedup));
+        COST_ROW, name, workload, contender, "", "", decimal(micros), "", "", decimal(speedup));
   }
 
   private void beginCosts() {
@@ -57,6 +59,7 @@ final class Report {
               "workload",
               "contender",
               "task CPU",
+              "all CPU",
               "wall",
               "allocated",
               "written",

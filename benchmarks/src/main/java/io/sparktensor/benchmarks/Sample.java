@@ -4,12 +4,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** What one run of a job cost. CPU time and heap allocation are those of its tasks. */
-record Sample(long cpuNanos, long wallNanos, long allocatedBytes, long writtenBytes) {
+/**
+ * What one run of a job cost. CPU time and heap allocation are those of its tasks.
+ *
+ * @param allCpuNanos the CPU time of the worker's processes, which is measured from outside them
+ */
+record Sample(
+    long cpuNanos, long wallNanos, long allocatedBytes, long writtenBytes, long allCpuNanos) {
 
-  static Sample parse(String line) {
+  Sample(long cpuNanos, long wallNanos, long allocatedBytes, long writtenBytes) {
+    this(cpuNanos, wallNanos, allocatedBytes, writtenBytes, 0);
+  }
+
+  static Sample parse(String line, long allCpuNanos) {
     long[] fields = Arrays.stream(line.split(" ")).mapToLong(Long::parseLong).toArray();
-    return new Sample(fields[0], fields[1], fields[2], fields[3]);
+    return new Sample(fields[0], fields[1], fields[2], fields[3], allCpuNanos);
   }
 
   static Sample median(List<Sample> samples) {
@@ -17,7 +26,8 @@ record Sample(long cpuNanos, long wallNanos, long allocatedBytes, long writtenBy
         median(samples, Sample::cpuNanos),
         median(samples, Sample::wallNanos),
         median(samples, Sample::allocatedBytes),
-        median(samples, Sample::writtenBytes));
+        median(samples, Sample::writtenBytes),
+        median(samples, Sample::allCpuNanos));
   }
 
   private static long median(List<Sample> samples, ToLongFunction<Sample> field) {

@@ -48,7 +48,7 @@ final class SuiteRun implements AutoCloseable {
   }
 
   private WorkerProcess start(Case benchmark, Contender contender) throws IOException {
-    if (contender.job() instanceof ParseJob job) {
+    if (contender.job() instanceof PythonJob job) {
       Input input = benchmark.input(options.data, options.scale);
       return new WorkerProcess(job.command(Objects.requireNonNull(options.python), input));
     }
@@ -63,7 +63,7 @@ final class SuiteRun implements AutoCloseable {
     }
     for (int round = 0; round < options.rounds; round++) {
       for (Map.Entry<Contender, List<Sample>> turn : samples.entrySet()) {
-        turn.getValue().add(Sample.parse(ask("run", benchmark, turn.getKey())));
+        turn.getValue().add(worker(turn.getKey()).sample(benchmark, turn.getKey()));
       }
     }
     Map<Contender, Sample> medians = new LinkedHashMap<>();

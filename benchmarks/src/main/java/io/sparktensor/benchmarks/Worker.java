@@ -63,8 +63,8 @@ final class Worker {
       case "expect" -> {
         String[] columns = benchmark.expected().toArray(String[]::new);
         Dataset<Row> rows = input.read(spark).selectExpr(columns);
-        yield job instanceof ParseJob
-            ? fingerprint(rows, ParseJob.checksum(input.workload()))
+        yield job instanceof PythonJob
+            ? fingerprint(rows, PythonJob.checksum(input.workload()))
             : fingerprint(rows);
       }
       case "run" -> run((SparkJob) job, input).toLine();

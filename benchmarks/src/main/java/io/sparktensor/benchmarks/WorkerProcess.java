@@ -7,10 +7,12 @@ import java.io.IOException;
 import java.io.Writer;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.launcher.JavaModuleOptions;
 
 /** The near end of a {@link Worker}, or of its counterpart in Python. */
@@ -72,6 +74,20 @@ final class WorkerProcess implements AutoCloseable {
   String ask(String verb, Case benchmark, Contender contender) throws IOException {
     send(verb, benchmark, contender);
     return reply();
+  }
+
+  Sample sample(Case benchmark, Contender contender) throws IOException {
+    long before = cpuNanos();
+    String line = ask("run", benchmark, contender);
+    return Sample.parse(line, cpuNanos() - before);
+  }
+
+  /** The CPU time so far of the process, and of those that it started and that still run. */
+  private long cpuNanos() {
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants())
+        .flatMap(each -> each.info().totalCpuDuration().stream())
+        .mapToLong(Duration::toNanos)
+        .sum();
   }
 
   void send(String verb, Case benchmark, Contender contender) throws IOException {

@@ -1,0 +1,53 @@
+package io.sparktensor.benchmarks;
+
+import static io.sparktensor.benchmarks.Workload.CTR;
+
+import io.sparktensor.benchmarks.Case.Suite;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The comparisons of feature encoding, all on {@link CtrFeatures}. */
+final class FeatureCases {
+  /** Naming the master gets a JVM the larger heap, which MLlib needs. */
+  private static final Map<String, String> SETTINGS =
+      Map.of("spark.master", "local[1]", "spark.kryoserializer.buffer.max", "1g");
+
+  private FeatureCases() {}
+
+  static List<Case> all() {
+    List<Contender> inPySpark =
+        List.of(
+            new Contender("keras-udf", new PySparkEncodeJob("keras")),
+            new Contender("ours-pyspark", new PySparkEncodeJob("ours")));
+    return List.of(
+        againstMllib("fit", FeatureJob::fitting, 2.5),
+        againstMllib("encode", FeatureJob::encoding, 3),
+        new Case("encode-keras", CTR, Suite.FEATURES, inPySpark, List.of(PythonJob.checksum(CTR)), 3),
+        wide("fit-wide", FeatureJob::fitting),
+        wide("encode-wide", FeatureJob::encoding));
+  }
+
+  private static Case againstMllib(String name, Function<Fitter, Job> job, double target) {
+    List<Contender> contenders =
+        List.of(
+            new Contender("mllib", job.apply(new MllibFitter()), SETTINGS),
+            new Contender("ours", job.apply(new OurFitter(1, Integer.MAX_VALUE)), SETTINGS));
+    return new Case(name, CTR, Suite.FEATURES, contenders, FeatureJob.DECODED, target);
+  }
+
+  /** Eight times the features should take at most ten times as long. */
+  private static Case wide(String name, Function<Fitter, Job> job) {
+    List<Contender> contenders =
+        Stream.of(1, 8)
+            .map(
+                copies ->
+                    new Contender(
+                        copies * CtrFeatures.COUNT + "-features",
+                        job.apply(new OurFitter(copies, 10_000)),
+                        SETTINGS))
+            .toList();
+    return new Case(name, CTR, Suite.FEATURES, contenders, FeatureJob.DECODED, 0.1);
+  }
+}
