@@ -3,6 +3,9 @@
 Importing it loads none of PySpark, TensorFlow, Keras and PyTorch.
 """
 
+import importlib
+from types import ModuleType
+
 from spark_tensor._errors import DamagedFileError, TensorError
 from spark_tensor._ragged import Ragged
 from spark_tensor._reader.export import Export, open
@@ -23,3 +26,10 @@ __all__ = [
     "to_numpy",
     "write",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Imports `st.ml` and `st.keras` when they are first asked for."""
+    if name in ("ml", "keras"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

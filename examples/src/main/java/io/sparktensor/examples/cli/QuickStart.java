@@ -1,22 +1,26 @@
 package io.sparktensor.examples.cli;
 
+import io.sparktensor.FeatureEncoder;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** The main job in four steps, each printed as it runs. */
+/** The main job in five steps, each printed as it runs. */
 final class QuickStart {
   private static final String TABLE =
       """
       SELECT * FROM VALUES
-        (1, array(0.5F, 1.5F), array(array(7, 8), array(9))),
-        (2, array(2.0F, 3.0F), array(array(4), array(), array(5, 6)))
-        AS t(id, embedding, sentences)""";
+        ('card', 9.0, array(0.5F, 1.5F), array(array(7, 8), array(9))),
+        ('cash', 5.0, array(2.0F, 3.0F), array(array(4), array(), array(5, 6)))
+        AS t(payment, fare, embedding, sentences)""";
 
-  private static final String ENCODE =
-      "SELECT id, to_tensor(embedding) AS embedding, to_ragged(sentences) AS sentences FROM docs";
+  private static final String SPEC =
+      "{\"payment\": {\"op\": \"lookup\"}, \"fare\": {\"op\": \"normalize\"}}";
+
+  private static final String TENSORS =
+      "SELECT payment, fare, to_tensor(embedding) AS embedding, to_ragged(sentences) AS sentences";
 
   private final SparkSession spark;
   private final PrintWriter out;
@@ -27,30 +31,36 @@ final class QuickStart {
   }
 
   void run(Path folder) {
-    out.println("1. A small table, `docs`:");
-    Dataset<Row> docs = spark.sql(TABLE);
-    docs.createOrReplaceTempView("docs");
-    show(docs);
+    out.println("1. A small table:");
+    Dataset<Row> table = spark.sql(TABLE);
+    show(table);
 
-    out.println("2. Encode a dense and a ragged tensor. Each is a TensorProto in a BINARY column:");
-    out.println("   " + ENCODE);
-    Dataset<Row> encoded = spark.sql(ENCODE);
+    out.println("2. Fit an encoder and apply it. Keras loads the same encoder, for serving:");
+    out.printf("   FeatureEncoder.of(%s).fit(df).transform(df)%n", SPEC);
+    Dataset<Row> features = FeatureEncoder.of(SPEC).fit(table).transform(table);
+    features.createOrReplaceTempView("features");
+    show(features.select("payment", "fare"));
+
+    out.println("3. Make a dense and a ragged tensor. Each is a TensorProto in a BINARY column:");
+    out.println("   " + TENSORS);
+    Dataset<Row> encoded = spark.sql(TENSORS + " FROM features");
     show(
         encoded.selectExpr(
-            "id", "tensor_show(embedding) AS embedding", "tensor_show(sentences) AS sentences"));
+            "tensor_show(embedding) AS embedding", "tensor_show(sentences) AS sentences"));
 
-    out.println("3. Export it as TFRecord, one tf.train.Example for each row:");
+    out.println("4. Export it as TFRecord, one tf.train.Example for each row:");
     out.printf("   df.write().format(\"tfrecord\").save(\"%s\")%n%n", folder);
     encoded.coalesce(1).write().format("tfrecord").mode("overwrite").save(folder.toString());
 
-    out.println("4. Read it back, and decode the tensors with from_tensor:");
+    out.println("5. Read it back, and decode the tensors with from_tensor:");
     show(
         spark
             .read()
             .format("tfrecord")
             .load(folder.toString())
             .selectExpr(
-                "id",
+                "payment",
+                "fare",
                 "from_tensor(embedding, 'ARRAY<FLOAT>') AS embedding",
                 "from_tensor(sentences, 'ARRAY<ARRAY<INT>>') AS sentences"));
 

@@ -13,7 +13,8 @@ class ExamplesTest {
   void theQuickStartRunsTwiceAndFitsAScreen() {
     String first = Run.of().assertSucceeded().out();
 
-    assertThat(first).containsSubsequence("4. Read it back", "[0.5, 1.5]", "[[4], [], [5, 6]]");
+    assertThat(first)
+        .containsSubsequence("5. Read it back", "|2      |1.0 |[0.5, 1.5]", "[[4], [], [5, 6]]");
     assertThat(first.lines()).hasSizeLessThanOrEqualTo(40);
     assertThat(Run.of().assertSucceeded().out()).isEqualTo(first);
   }

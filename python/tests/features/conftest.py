@@ -1,0 +1,29 @@
+"""With SPARK_REMOTE set, the tests run on that Spark Connect server."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import spark_tensor as st
+
+if "SPARK_REMOTE" in os.environ:
+
+    @pytest.fixture(scope="session")
+    def spark():
+        session = st.session()
+        assert ".connect." in type(session).__module__
+        return session
+
+
+@pytest.fixture(scope="session")
+def root() -> Path:
+    return Path(__file__).resolve().parents[3]
+
+
+@pytest.fixture
+def exportable():
+    """conda-forge's TensorFlow fails while it writes a SavedModel's fingerprint."""
+    from tensorflow.core.config import flags
+
+    flags.config().saved_model_fingerprinting.reset(False)
