@@ -16,7 +16,7 @@ public final class Lookup implements Indexer {
   private final Source source;
 
   /** Threads may race to set this: they get the same, and its fields are final. */
-  private transient @Nullable TokenIndex index;
+  private transient @Nullable Positions index;
 
   public Lookup(SpecialTokens special, Source source) {
     this.special = special;
@@ -28,14 +28,13 @@ public final class Lookup implements Indexer {
     if (special.isMask(token)) {
       return special.maskIndex();
     }
-    TokenIndex known = index;
+    Positions known = index;
     if (known == null) {
       known = source.get().index();
       index = known;
     }
-    long fingerprint = Hashes.fingerprint(token);
-    int position = known.find(token, fingerprint);
-    return position != TokenIndex.ABSENT ? position : special.oovIndex(token, fingerprint);
+    int position = known.find(token);
+    return position != Positions.ABSENT ? position : special.oovIndex(token);
   }
 
   @Override

@@ -100,7 +100,7 @@ public final class SpecialTokens implements Serializable {
     return oovCount > 0;
   }
 
-  long oovIndex(Token token, long fingerprint) {
+  long oovIndex(Token token) {
     if (!takesUnknown()) {
       throw FeatureErrors.unknownToken(token.toConstant());
     } else if (oovCount == 1) {
@@ -109,6 +109,6 @@ public final class SpecialTokens implements Serializable {
     return firstOov
         + (token.isInteger()
             ? Math.floorMod(token.number(), (long) oovCount)
-            : Long.remainderUnsigned(fingerprint, oovCount));
+            : Long.remainderUnsigned(Hashes.fingerprint(token), oovCount));
   }
 }

@@ -9,7 +9,7 @@ public final class TokenCounter {
   public boolean add(Token token) {
     long fingerprint = Hashes.fingerprint(token);
     int position = index.find(token, fingerprint);
-    if (position != TokenIndex.ABSENT) {
+    if (position != Positions.ABSENT) {
       counts.increment(position);
       return false;
     }

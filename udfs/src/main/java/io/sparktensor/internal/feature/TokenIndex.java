@@ -6,9 +6,7 @@ package io.sparktensor.internal.feature;
  * <p>A slot is 0, or has one more than a position in its low bits. The bits that a position never
  * needs hold part of the hash, so a probe seldom has to fetch the bytes of a wrong token.
  */
-final class TokenIndex {
-  static final int ABSENT = -1;
-
+final class TokenIndex implements Positions {
   private final TokenList tokens;
   private final int[] slots;
   private final int mask;
@@ -21,6 +19,11 @@ final class TokenIndex {
     for (int position = first; position < tokens.size(); position++) {
       add(position, tokens.fingerprint(position));
     }
+  }
+
+  @Override
+  public int find(Token token) {
+    return find(token, Hashes.fingerprint(token));
   }
 
   /** Returns the position of a token with this fingerprint, or {@link #ABSENT}. */

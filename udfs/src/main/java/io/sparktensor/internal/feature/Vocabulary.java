@@ -12,7 +12,7 @@ public final class Vocabulary implements Serializable {
 
   private final TokenList tokens;
   private final int specialCount;
-  private transient @Nullable TokenIndex index;
+  private transient @Nullable Positions index;
 
   public Vocabulary(SpecialTokens special, TokenList tokens) {
     this.tokens = tokens;
@@ -23,9 +23,12 @@ public final class Vocabulary implements Serializable {
     return tokens;
   }
 
-  synchronized TokenIndex index() {
+  synchronized Positions index() {
     if (index == null) {
-      index = new TokenIndex(tokens, specialCount);
+      index =
+          ShortTokenIndex.suits(tokens)
+              ? new ShortTokenIndex(tokens, specialCount)
+              : new TokenIndex(tokens, specialCount);
     }
     return index;
   }
