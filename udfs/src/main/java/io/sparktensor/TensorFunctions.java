@@ -1,5 +1,6 @@
 package io.sparktensor;
 
+import io.sparktensor.internal.exec.ModelStrategy;
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 
@@ -27,7 +28,7 @@ public final class TensorFunctions {
   private TensorFunctions() {}
 
   /**
-   * Adds the functions, and the early check of writes, to a running session. Sessions made by
+   * Adds the functions, the early check of writes and the batching of models to a running session. Sessions made by
    * {@code newSession()} lack the functions.
    */
   public static void register(SparkSession spark) {
@@ -39,6 +40,7 @@ public final class TensorFunctions {
     extensions.registerFunctions(spark.sessionState().functionRegistry());
     extensions.registerTableFunctions(spark.sessionState().tableFunctionRegistry());
     WriteCheck.addTo(spark);
+    ModelStrategy.addTo(spark);
   }
 
   /** Returns a value as a dense tensor of its own dtype. */

@@ -1,7 +1,9 @@
 package io.sparktensor.it
 
+import io.sparktensor.TensorFunctions
 import io.sparktensor.TensorFunctions.tensor_predict
-import org.apache.spark.sql.AnalysisException
+import org.apache.spark.SparkEnv
+import org.apache.spark.sql.{AnalysisException, SparkSession}
 import org.apache.spark.sql.functions.{col, struct}
 import org.apache.spark.sql.streaming.Trigger
 
@@ -32,6 +34,21 @@ class PredictSuite extends SparkSuite {
     DeviceTests.metrics(query)("cpuRows") shouldBe 7
   }
 
+  test("a session that gets the functions while it runs also batches, beneath adaptive joins") {
+    val session = withoutExtension()
+    session.catalog.functionExists("tensor_predict") shouldBe false
+    TensorFunctions.register(session)
+    val query = session.sql(s"""
+      SELECT sum(tensor_predict('$model', id * (SELECT max(id) FROM range(3))).y)
+      FROM (SELECT id FROM range(9) WHERE id % 2 = 0 AND tensor_predict('$model', id).y > 2)
+      JOIN (SELECT /*+ REPARTITION(2) */ id FROM range(7)) USING (id) HAVING count(*) > 0""")
+    session.conf.set("spark.sql.autoBroadcastJoinThreshold", "-1")
+    session.conf.set("spark.sql.adaptive.autoBroadcastJoinThreshold", "1m")
+
+    query.collect().map(_.toString).toSeq shouldBe Seq("[18.0]")
+    DeviceTests.metrics(query)("cpuRows") should be >= 8L
+  }
+
   test("a stream is scored") {
     val table = spark.range(0, 6, 1, 3).toDF()
     val output = newPath()
@@ -55,5 +72,20 @@ class PredictSuite extends SparkSuite {
     val refusal =
       intercept[AnalysisException](sql(s"SELECT tensor_predict('$model', struct(*)) FROM range(1)"))
     refusal.getMessage should include("serving_default(x: float32 [None]) -> (y: float32 [None])")
+  }
+
+  /** A second session on the shared context, made while that names no extension. */
+  private def withoutExtension(): SparkSession = {
+    val (shared, key) = (spark, "spark.sql.extensions")
+    val extensions = SparkEnv.get.conf.get(key)
+    SparkEnv.get.conf.remove(key)
+    SparkSession.clearActiveSession()
+    SparkSession.clearDefaultSession()
+    try SparkSession.builder().getOrCreate()
+    finally {
+      SparkEnv.get.conf.set(key, extensions)
+      SparkSession.setActiveSession(shared)
+      SparkSession.setDefaultSession(shared)
+    }
   }
 }

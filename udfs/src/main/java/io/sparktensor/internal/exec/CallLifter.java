@@ -28,31 +28,41 @@ import scala.Option;
 final class CallLifter {
   private final Map<TensorCall, Alias> columns = new LinkedHashMap<>();
 
-  /** The columns that the results of {@link #lift} refer to. */
+  /** The columns that the results of {@link #replace} refer to. */
   List<Alias> lifted() {
     return List.copyOf(columns.values());
   }
 
-  Expression lift(Expression expression) {
-    if (evaluatesOnlySomeRows(expression)) {
-      return expression;
+  /** Gives a column to each innermost call that every row needs, and returns whether there is one. */
+  boolean find(Expression expression) {
+    boolean found = false;
+    for (Expression argument : alwaysEvaluated(expression)) {
+      found |= find(argument);
     }
-    Expression withInnerLifted = expression.mapChildren(this::lift);
-    if (withInnerLifted.fastEquals(expression)
-        && expression instanceof TensorCall call
-        && canBatch(call)) {
-      Expression column = TensorBatchExec.column(columns.computeIfAbsent(call, CallLifter::name));
-      return SparkCompat.construct(Coalesce.class, SparkCompat.seq(List.of(column, call)));
+    if (!found && expression instanceof TensorCall call && canBatch(call)) {
+      columns.computeIfAbsent(call, CallLifter::name);
+      return true;
     }
-    return withInnerLifted;
+    return found;
   }
 
-  /** Includes {@code coalesce}, so no call is lifted twice. */
-  static boolean evaluatesOnlySomeRows(Expression expression) {
-    return expression instanceof ConditionalExpression
-        || expression instanceof And
-        || expression instanceof Or
-        || expression instanceof LambdaFunction;
+  /** Uses the columns for the calls that were found, also where only some rows repeat them. */
+  Expression replace(Expression expression) {
+    Alias lifted = expression instanceof TensorCall call ? columns.get(call) : null;
+    return lifted == null
+        ? expression.mapChildren(this::replace)
+        : SparkCompat.construct(Coalesce.class, SparkCompat.seq(List.of(TensorBatchExec.column(lifted), expression)));
+  }
+
+  /** Of a {@code coalesce} that is only the first argument, so no call is lifted twice. */
+  static List<Expression> alwaysEvaluated(Expression expression) {
+    if (expression instanceof LambdaFunction) {
+      return List.of();
+    }
+    List<Expression> arguments = SparkCompat.list(SparkCompat.invoke(expression, "children"));
+    boolean firstDecides =
+        expression instanceof ConditionalExpression || expression instanceof And || expression instanceof Or;
+    return firstDecides ? arguments.subList(0, 1) : arguments;
   }
 
   /** A call whose column is NULL is evaluated again, and must give the same. */

@@ -1,5 +1,11 @@
 package io.sparktensor.internal.exec;
 
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.catalyst.expressions.TryEval;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import java.util.function.Consumer;
+import java.util.Collection;
 import io.sparktensor.internal.predict.ModelErrors;
 import io.sparktensor.internal.predict.ModelVersion;
 import io.sparktensor.internal.spark.SparkCompat;
@@ -21,11 +27,12 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import scala.runtime.BoxedUnit;
 
 /**
- * Looks at a whole query's calls of models. It refuses two exports of one model, and moves a call
- * in an aggregate's argument to a projection beneath, where {@link TensorBatchRule} finds it.
+ * Looks at a whole query's calls of models. It refuses two exports of one model, and moves the calls
+ * in an aggregate, a sort or a generator to a projection beneath, where {@link TensorBatchRule}
+ * finds them.
  */
 public final class ModelCallRule extends Rule<LogicalPlan> {
-  private ModelCallRule() {}
+  ModelCallRule() {}
 
   /** Adds the rule to sessions, to run once, after projections have been merged. */
   public static void injectInto(SparkSessionExtensions extensions) {
@@ -35,59 +42,78 @@ public final class ModelCallRule extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     Map<String, ModelVersion> versions = new HashMap<>();
-    collectVersions(plan, versions);
-    return versions.isEmpty() ? plan : rewrite(plan);
-  }
-
-  private static void collectVersions(LogicalPlan plan, Map<String, ModelVersion> versions) {
-    plan.foreach(
-        node -> {
-          SparkCompat.<Expression>list(SparkCompat.invoke(node, "expressions"))
-              .forEach(tree -> tree.foreach(expression -> collectVersion(expression, versions)));
-          return BoxedUnit.UNIT;
-        });
-  }
-
-  private static BoxedUnit collectVersion(
-      Expression expression, Map<String, ModelVersion> versions) {
-    if (expression instanceof SubqueryExpression subquery) {
-      collectVersions(subquery.plan(), versions);
-    } else if (expression instanceof ModelCall call) {
+    for (ModelCall call : calls(plan)) {
       ModelVersion version = call.scorer().version();
       if (!versions.computeIfAbsent(version.path(), path -> version).equals(version)) {
         throw ModelErrors.twoVersions(version.path());
       }
     }
-    return BoxedUnit.UNIT;
+    return versions.isEmpty() ? plan : rewrite(plan);
+  }
+
+  /** Returns all the calls of models in a plan and its subqueries. */
+  static List<ModelCall> calls(LogicalPlan plan) {
+    List<ModelCall> calls = new ArrayList<>();
+    Consumer<Expression> collect =
+        expression -> {
+          if (expression instanceof SubqueryExpression subquery) {
+            calls.addAll(calls(subquery.plan()));
+          } else if (expression instanceof ModelCall call) {
+            calls.add(call);
+          }
+        };
+    visit(plan, node -> TensorBatchRule.expressions(node).forEach(tree -> visit(tree, collect)));
+    return calls;
+  }
+
+  private static <T extends TreeNode<T>> void visit(T tree, Consumer<T> visitor) {
+    tree.foreach(
+        node -> {
+          visitor.accept(node);
+          return BoxedUnit.UNIT;
+        });
   }
 
   private static LogicalPlan rewrite(LogicalPlan original) {
     LogicalPlan plan = original.mapChildren(ModelCallRule::rewrite);
-    if (!(plan instanceof Aggregate)) {
+    boolean aggregates = plan instanceof Aggregate;
+    if (!aggregates && !(plan instanceof Sort) && !(plan instanceof Generate)) {
       return plan;
     }
-    Map<Expression, Alias> moved = new LinkedHashMap<>();
-    LogicalPlan rest = plan.mapExpressions(expression -> move(expression, false, moved));
-    return moved.isEmpty() ? plan : rest.mapChildren(child -> project(child, moved.values()));
-  }
-
-  private static Expression move(
-      Expression expression, boolean forEachRow, Map<Expression, Alias> moved) {
-    if (expression instanceof AggregateExpression aggregate) {
-      return aggregate.filter().isDefined()
-          ? aggregate
-          : aggregate.mapChildren(function -> move(function, true, moved));
-    } else if (forEachRow && expression instanceof ModelCall && expression.deterministic()) {
-      return moved.computeIfAbsent(expression, CallLifter::name).toAttribute();
-    } else if (forEachRow && CallLifter.evaluatesOnlySomeRows(expression)) {
-      return expression;
+    Map<Expression, Alias> columns = new LinkedHashMap<>();
+    TensorBatchRule.expressions(plan).forEach(tree -> find(tree, !aggregates, columns));
+    if (columns.isEmpty()) {
+      return plan;
     }
-    return expression.mapChildren(child -> move(child, forEachRow, moved));
+    LogicalPlan moved =
+        plan.mapExpressions(tree -> replace(tree, !aggregates, columns))
+            .mapChildren(child -> project(child, columns.values(), child));
+    return aggregates ? moved : project(plan, List.of(), moved);
   }
 
-  private static LogicalPlan project(LogicalPlan child, Iterable<Alias> more) {
-    List<Object> columns = new ArrayList<>(SparkCompat.list(SparkCompat.invoke(child, "output")));
-    more.forEach(columns::add);
+  /** In an aggregate, only what is inside an aggregate function is evaluated for each row. */
+  private static void find(Expression expression, boolean forEachRow, Map<Expression, Alias> columns) {
+    if (expression instanceof AggregateExpression aggregate) {
+      find(aggregate.filter().isDefined() ? aggregate.filter().get() : aggregate.aggregateFunction(), true, columns);
+    } else if (!forEachRow) {
+      SparkCompat.<Expression>list(SparkCompat.invoke(expression, "children")).forEach(child -> find(child, false, columns));
+    } else if (expression instanceof ModelCall && expression.deterministic()) {
+      columns.computeIfAbsent(expression, CallLifter::name);
+    } else if (!(expression instanceof TryEval)) {
+      CallLifter.alwaysEvaluated(expression).forEach(child -> find(child, true, columns));
+    }
+  }
+
+  private static Expression replace(Expression expression, boolean forEachRow, Map<Expression, Alias> columns) {
+    Alias column = forEachRow && expression instanceof ModelCall ? columns.get(expression) : null;
+    boolean inside = forEachRow || expression instanceof AggregateExpression;
+    return column == null ? expression.mapChildren(child -> replace(child, inside, columns)) : column.toAttribute();
+  }
+
+  /** Returns a projection of the columns of one plan, and more. */
+  private static LogicalPlan project(LogicalPlan like, Collection<Alias> more, LogicalPlan child) {
+    List<Object> columns = SparkCompat.list(SparkCompat.invoke(like, "output"));
+    columns.addAll(more);
     return SparkCompat.construct(Project.class, SparkCompat.seq(columns), child);
   }
 }

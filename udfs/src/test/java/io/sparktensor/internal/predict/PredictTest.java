@@ -165,6 +165,13 @@ class PredictTest {
   }
 
   @Test
+  void aCallThatSomeRowsRepeatUsesTheBatchsResult() {
+    String call = "tensor_predict($half, id).y";
+    String plan = sql("SELECT IF(" + call + " > 3, " + call + ", 0) FROM range(9)").queryExecution().executedPlan().toString();
+    assertThat(plan.lines().findFirst().orElseThrow().split("coalesce\\(batched", -1)).hasSize(3);
+  }
+
+  @Test
   void aNullNeverReachesTheModel() {
     Dataset<Row> query =
         sql(
@@ -207,6 +214,13 @@ class PredictTest {
           SELECT tensor_predict($half, tensor_predict($half, id).y).y FROM range(9)          | 3.0  | 18
           SELECT tensor_predict($half, x).y FROM VALUES (2), (4) AS local(x)                 | 3.0  | 2
           SELECT tensor_predict($half, 2).y                                                  | 3.0  | 1
+          SELECT count(*) FROM range(9) WHERE id > 2 AND tensor_predict($half, id).y < 5 AND id > 3 | 2 | 6
+          SELECT count(*) FROM range(9) WHERE id < 5 AND tensor_predict($pick, id).y > 10 AND tensor_predict($half, id).y < 4 | 3 | 9
+          SELECT CASE WHEN tensor_predict($half, id).y > 9 THEN 0 ELSE tensor_predict($half, id).y END FROM range(9) | 2.0 | 9
+          SELECT coalesce(tensor_predict($half, nullif(id, 0)).y, -1F) FROM range(9)         | -1.0 | 8
+          SELECT sum(IF(tensor_predict($half, id).y > 4, 1, 0)) FROM range(9)                | 4    | 9
+          SELECT id FROM range(9) ORDER BY tensor_predict($half, -id).y LIMIT 2              | 8    | 9
+          SELECT explode(tensor_predict($open, array(id, 1)).y) FROM range(2, 9)             | -2   | 7
           SELECT sum(IF(id < 5, tensor_predict($pick, id).y, 0)) FROM range(9)               | 60   | 0
           SELECT sum(tensor_predict($pick, id).y) FILTER (WHERE id < 5) FROM range(9)        | 60   | 0
           SELECT string(transform(array(0, id), x -> tensor_predict($pick, x).y)) FROM range(1, 2) | [10, 11] | 0

@@ -1,0 +1,180 @@
+"""A worker that times PySpark scoring a table with a small Keras model. Linux only.
+
+It answers the same requests as the Java worker, one a line, and `note`. The JVM and
+Python's workers share one core, since a pandas UDF would otherwise have a second.
+"""
+
+import contextlib
+import inspect
+import math
+import multiprocessing
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.ml.functions import predict_batch_udf
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.types import FloatType
+
+BATCH_SIZE = 1024
+NOT_FEATURES = ("id", "label")
+
+
+def network(schema: pa.Schema) -> Any:
+    """Hashes and embeds the integers and strings, before dense layers of 64, 32 and 1."""
+    import keras
+    from keras import layers
+
+    keras.utils.set_random_seed(1)
+    inputs, parts = {}, []
+    for field in (field for field in schema if field.name not in NOT_FEATURES):
+        if pa.types.is_list(field.type):
+            part = inputs[field.name] = keras.Input((768,), name=field.name)
+        elif pa.types.is_floating(field.type):
+            inputs[field.name] = keras.Input((), name=field.name)
+            part = layers.Reshape([1])(inputs[field.name])
+        else:
+            inputs[field.name] = keras.Input((), dtype=str(field.type), name=field.name)
+            part = layers.Embedding(1000, 4)(layers.Hashing(1000)(inputs[field.name]))
+        parts.append(part)
+    x = layers.Concatenate()(parts) if len(parts) > 1 else parts[0]
+    for width in (64, 32):
+        x = layers.Dense(width, activation="relu")(x)
+    return keras.Model(inputs, layers.Dense(1, activation="sigmoid")(x))
+
+
+def export(model: Path, folders: list[str]) -> None:
+    """Writes the model, and beside it the sum of Keras's own scores for the first folder."""
+    import tensorflow as tf
+    from tensorflow.core.config import flags
+
+    # In conda-forge's build of TensorFlow 2.19, an export crashes in the fingerprint.
+    flags.config().saved_model_fingerprinting.reset(False)
+    table = pq.read_table(folders[0])
+    keras_model = network(table.schema)
+    keras_model.export(str(model), verbose=False)
+    values = {}
+    for name in keras_model.input:
+        column = table[name].combine_chunks()
+        if pa.types.is_list(column.type):
+            array = column.flatten().to_numpy().reshape(len(table), -1)
+        else:
+            filled = column.fill_null("" if pa.types.is_string(column.type) else 0)
+            array = filled.to_numpy(zero_copy_only=False)
+        values[name] = tf.constant(array)
+    (model / "total").write_text(str(keras_model(values).numpy().sum(dtype="float64")))
+
+
+def in_python_workers(model: str, names: list[str]) -> Column:
+    def load() -> Callable[..., Any]:
+        import tensorflow as tf
+
+        tf.config.threading.set_inter_op_parallelism_threads(1)
+        tf.config.threading.set_intra_op_parallelism_threads(1)
+        loaded = tf.saved_model.load(model)
+
+        def predict(*columns: Any) -> Any:
+            inputs = {name: tf.constant(c) for name, c in zip(names, columns)}
+            return loaded.signatures["serving_default"](**inputs)["output_0"][:, 0].numpy()
+
+        # Spark counts a function's parameters to tell how to pass the columns.
+        by_position = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        parameters = [inspect.Parameter(name, by_position) for name in names]
+        vars(predict)["__signature__"] = inspect.Signature(parameters)
+        return predict
+
+    udf = predict_batch_udf(
+        load,
+        return_type=FloatType(),
+        batch_size=BATCH_SIZE,
+        input_tensor_shapes=[[768]] if names == ["emb"] else None,
+    )
+    return udf(*names)  # type: ignore[no-any-return,unused-ignore]
+
+
+def scores(way: str, model: Path, names: list[str]) -> Column:
+    if way == "udf":
+        return in_python_workers(str(model), names)
+    if way == "ours":
+        options = f"map('batchSize', '{BATCH_SIZE}')"
+        return F.expr(f"tensor_predict('{model}', struct(*), {options}).output_0[0]")
+    return F.struct(*names)
+
+
+def nanos_in_models(plan: Any) -> int:
+    own = plan.metrics().get("modelTime")
+    children = (plan.children().apply(i) for i in range(plan.children().size()))
+    return sum(map(nanos_in_models, children)) + (own.get().value() if own.isDefined() else 0)
+
+
+def processes(pid: int) -> Iterator[int]:
+    yield pid
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):
+            if f"\nPPid:\t{pid}\n" in status.read_text():
+                yield from processes(int(status.parent.name))
+
+
+def peak_megabytes() -> int:
+    """The most that each of this worker's processes has had resident, summed."""
+    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in processes(os.getpid()))
+    return sum(int(text.split("VmHWM:")[1].split()[0]) for text in statuses) // 1024
+
+
+def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
+    if way != "scan":
+        # In a process of its own, so that the peak memory here has no TensorFlow in it.
+        exporter = multiprocessing.get_context("fork").Process(target=export, args=(model, folders))
+        exporter.start()
+        exporter.join()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    settings = {
+        "spark.driver.extraClassPath": jars,
+        "spark.driver.extraJavaOptions": "-Xms1g -XX:+AlwaysPreTouch",
+        "spark.driver.memory": "1g",
+        "spark.log.level": "ERROR",
+        "spark.sql.extensions": "io.sparktensor.TensorExtensions",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    spark = SparkSession.builder.master("local[1]").config(map=dict(settings)).getOrCreate()
+    first = spark.read.parquet(folders[0])
+    key, *names = first.columns
+    score = scores(way, model, names).alias("score")
+
+    def scored(rows: DataFrame) -> DataFrame:
+        return rows.fillna(0).fillna("").select(key, score)
+
+    table = scored(spark.read.parquet(*folders))
+    in_models = []
+    print("ready", flush=True)
+    for request in sys.stdin:
+        if request.startswith("check"):
+            if way != "scan":
+                total = scored(first).select(F.sum("score")).collect()[0][0]
+                if not math.isclose(total, float((model / "total").read_text()), rel_tol=1e-6):
+                    raise AssertionError(f"The scores add up to {total}, unlike Keras's.")
+            count, checksum = table.select(F.count("score"), F.sum(key)).collect()[0]
+            print(f"{count} rows, checksum {checksum}", flush=True)
+        elif request.startswith("note"):
+            micros = statistics.median(in_models) / 1e3
+            floor = f"; in TensorFlow {micros:.2f} us a row" if micros else ""
+            print(f"peak memory {peak_megabytes()} MB{floor}", flush=True)
+        else:
+            start = time.perf_counter_ns()
+            query = table.select("*")._jdf.queryExecution()
+            count = query.toRdd().count()
+            print(0, time.perf_counter_ns() - start, 0, 0, flush=True)
+            in_models.append(nanos_in_models(query.executedPlan()) / count)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]), sys.argv[4:])
