@@ -1,9 +1,9 @@
 package io.sparktensor;
 
-import io.sparktensor.internal.exec.ModelStrategy;
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 
+import io.sparktensor.internal.exec.ModelStrategy;
 import io.sparktensor.internal.feature.encoder.TableFunctions;
 import io.sparktensor.internal.source.WriteCheck;
 import io.sparktensor.internal.spark.SparkCompat;
@@ -28,8 +28,8 @@ public final class TensorFunctions {
   private TensorFunctions() {}
 
   /**
-   * Adds the functions, the early check of writes and the batching of models to a running session. Sessions made by
-   * {@code newSession()} lack the functions.
+   * Adds the functions, the early check of writes and the batching of models to a running session.
+   * Sessions made by {@code newSession()} lack the functions.
    */
   public static void register(SparkSession spark) {
     SparkCompat.checkVersion();

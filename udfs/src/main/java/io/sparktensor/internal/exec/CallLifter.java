@@ -33,7 +33,9 @@ final class CallLifter {
     return List.copyOf(columns.values());
   }
 
-  /** Gives a column to each innermost call that every row needs, and returns whether there is one. */
+  /**
+   * Gives a column to each innermost call that every row needs, and returns whether there is one.
+   */
   boolean find(Expression expression) {
     boolean found = false;
     for (Expression argument : alwaysEvaluated(expression)) {
@@ -51,7 +53,8 @@ final class CallLifter {
     Alias lifted = expression instanceof TensorCall call ? columns.get(call) : null;
     return lifted == null
         ? expression.mapChildren(this::replace)
-        : SparkCompat.construct(Coalesce.class, SparkCompat.seq(List.of(TensorBatchExec.column(lifted), expression)));
+        : SparkCompat.construct(
+            Coalesce.class, SparkCompat.seq(List.of(TensorBatchExec.column(lifted), expression)));
   }
 
   /** Of a {@code coalesce} that is only the first argument, so no call is lifted twice. */
@@ -61,7 +64,9 @@ final class CallLifter {
     }
     List<Expression> arguments = SparkCompat.list(SparkCompat.invoke(expression, "children"));
     boolean firstDecides =
-        expression instanceof ConditionalExpression || expression instanceof And || expression instanceof Or;
+        expression instanceof ConditionalExpression
+            || expression instanceof And
+            || expression instanceof Or;
     return firstDecides ? arguments.subList(0, 1) : arguments;
   }
 

@@ -1,35 +1,35 @@
 package io.sparktensor.internal.exec;
 
-import org.apache.spark.sql.catalyst.trees.TreeNode;
-import org.apache.spark.sql.catalyst.expressions.TryEval;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import java.util.function.Consumer;
-import java.util.Collection;
 import io.sparktensor.internal.predict.ModelErrors;
 import io.sparktensor.internal.predict.ModelVersion;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.ModelCall;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import scala.runtime.BoxedUnit;
 
 /**
- * Looks at a whole query's calls of models. It refuses two exports of one model, and moves the calls
- * in an aggregate, a sort or a generator to a projection beneath, where {@link TensorBatchRule}
- * finds them.
+ * Looks at a whole query's calls of models. It refuses two exports of one model, and moves the
+ * calls in an aggregate, a sort or a generator to a projection beneath, where {@link
+ * TensorBatchRule} finds them.
  */
 public final class ModelCallRule extends Rule<LogicalPlan> {
   ModelCallRule() {}
@@ -92,11 +92,16 @@ public final class ModelCallRule extends Rule<LogicalPlan> {
   }
 
   /** In an aggregate, only what is inside an aggregate function is evaluated for each row. */
-  private static void find(Expression expression, boolean forEachRow, Map<Expression, Alias> columns) {
+  private static void find(
+      Expression expression, boolean forEachRow, Map<Expression, Alias> columns) {
     if (expression instanceof AggregateExpression aggregate) {
-      find(aggregate.filter().isDefined() ? aggregate.filter().get() : aggregate.aggregateFunction(), true, columns);
+      find(
+          aggregate.filter().isDefined() ? aggregate.filter().get() : aggregate.aggregateFunction(),
+          true,
+          columns);
     } else if (!forEachRow) {
-      SparkCompat.<Expression>list(SparkCompat.invoke(expression, "children")).forEach(child -> find(child, false, columns));
+      SparkCompat.<Expression>list(SparkCompat.invoke(expression, "children"))
+          .forEach(child -> find(child, false, columns));
     } else if (expression instanceof ModelCall && expression.deterministic()) {
       columns.computeIfAbsent(expression, CallLifter::name);
     } else if (!(expression instanceof TryEval)) {
@@ -104,10 +109,13 @@ public final class ModelCallRule extends Rule<LogicalPlan> {
     }
   }
 
-  private static Expression replace(Expression expression, boolean forEachRow, Map<Expression, Alias> columns) {
+  private static Expression replace(
+      Expression expression, boolean forEachRow, Map<Expression, Alias> columns) {
     Alias column = forEachRow && expression instanceof ModelCall ? columns.get(expression) : null;
     boolean inside = forEachRow || expression instanceof AggregateExpression;
-    return column == null ? expression.mapChildren(child -> replace(child, inside, columns)) : column.toAttribute();
+    return column == null
+        ? expression.mapChildren(child -> replace(child, inside, columns))
+        : column.toAttribute();
   }
 
   /** Returns a projection of the columns of one plan, and more. */

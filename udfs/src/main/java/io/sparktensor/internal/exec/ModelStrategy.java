@@ -35,12 +35,16 @@ public final class ModelStrategy extends SparkStrategy {
   /** A stream has a planner of its own, which a strategy cannot reach. */
   @Override
   public scala.collection.immutable.Seq<SparkPlan> apply(LogicalPlan plan) {
-    if (!(plan instanceof ReturnAnswer) || PLANNING.get() || plan.isStreaming() || ModelCallRule.calls(plan).isEmpty()) {
+    if (!(plan instanceof ReturnAnswer)
+        || PLANNING.get()
+        || plan.isStreaming()
+        || ModelCallRule.calls(plan).isEmpty()) {
       return SparkCompat.seq(List.of());
     }
     PLANNING.set(true);
     try {
-      SparkPlan planned = session.sessionState().planner().plan(new ModelCallRule().apply(plan)).next();
+      SparkPlan planned =
+          session.sessionState().planner().plan(new ModelCallRule().apply(plan)).next();
       return SparkCompat.seq(List.of(new TensorBatchRule().apply(planned)));
     } finally {
       PLANNING.remove();

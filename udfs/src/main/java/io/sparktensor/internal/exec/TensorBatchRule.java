@@ -1,17 +1,16 @@
 package io.sparktensor.internal.exec;
 
-import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.plans.QueryPlan;
-import org.apache.spark.sql.catalyst.expressions.And;
-import java.util.List;
-import java.util.ArrayList;
-import io.sparktensor.internal.sql.ModelCall;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.sql.ModelCall;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
 import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
 import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.FilterExec;
@@ -50,7 +49,8 @@ public final class TensorBatchRule extends Rule<SparkPlan> {
       SparkPlan batched = batchFilter(filter);
       if (!batched.fastEquals(plan)) {
         // A filter passes on every column, so the added ones are dropped above it.
-        SparkPlan project = SparkCompat.construct(ProjectExec.class, SparkCompat.invoke(plan, "output"), batched);
+        SparkPlan project =
+            SparkCompat.construct(ProjectExec.class, SparkCompat.invoke(plan, "output"), batched);
         project.copyTagsFrom(plan); // Adaptive execution finds the logical plan by them.
         return project;
       }
@@ -58,7 +58,9 @@ public final class TensorBatchRule extends Rule<SparkPlan> {
     return plan;
   }
 
-  /** A condition after AND that calls a model gets a filter of its own, where every row needs it. */
+  /**
+   * A condition after AND that calls a model gets a filter of its own, where every row needs it.
+   */
   private static SparkPlan batchFilter(FilterExec filter) {
     if (!callsAModel(filter.condition())) {
       return batchCallsOf(filter);
@@ -93,7 +95,8 @@ public final class TensorBatchRule extends Rule<SparkPlan> {
         ? plan
         : batchCallsOf(
             plan.mapExpressions(lifter::replace)
-                .mapChildren(child -> new TensorBatchExec(SparkCompat.seq(lifter.lifted()), child)));
+                .mapChildren(
+                    child -> new TensorBatchExec(SparkCompat.seq(lifter.lifted()), child)));
   }
 
   static List<Expression> expressions(QueryPlan<?> plan) {

@@ -4,22 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sparktensor.internal.vector.ArrowMemory;
-import java.io.IOException;
 import io.sparktensor.internal.predict.TestModels;
 import io.sparktensor.internal.predict.TestModels.Network;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
-import org.tensorflow.Operand;
-import org.tensorflow.Signature;
-import org.tensorflow.types.TFloat32;
-import org.tensorflow.types.TString;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.tensorflow.Operand;
+import org.tensorflow.Signature;
+import org.tensorflow.types.TFloat32;
+import org.tensorflow.types.TString;
 
 /**
  * Native memory stays flat. It takes too long for every build, so its name keeps Surefire from
@@ -93,21 +93,21 @@ class NativeMemoryCheck {
     }
   }
 
-    /** Strings of 30 bytes are too long for TensorFlow to keep inline. */
-    private static void score(SparkSession spark, String model, int times)
-        throws InterruptedException {
-      String numbers = "tensor_predict('" + TestModels.HALF_PLUS_TWO + "', id)";
-      String strings = "tensor_predict('" + model + "', lpad(id, 30, '0'))";
-      consume(spark, numbers, 1_000_000L * times);
-      consume(spark, strings, 100_000L * times);
-      consume(spark, "IF(id >= 0, " + strings + ", NULL)", 5_000L * times);
-      String failing = "tensor_predict('" + model + "', lpad(id, 30, IF(id < 1030, '0', 'x')))";
-      for (int i = 0; i < times; i++) {
-        assertThatThrownBy(() -> consume(spark, failing, 5000))
-            .hasMessageContaining("could not correctly convert");
-        cancelWhileRunning(spark, numbers);
-      }
+  /** Strings of 30 bytes are too long for TensorFlow to keep inline. */
+  private static void score(SparkSession spark, String model, int times)
+      throws InterruptedException {
+    String numbers = "tensor_predict('" + TestModels.HALF_PLUS_TWO + "', id)";
+    String strings = "tensor_predict('" + model + "', lpad(id, 30, '0'))";
+    consume(spark, numbers, 1_000_000L * times);
+    consume(spark, strings, 100_000L * times);
+    consume(spark, "IF(id >= 0, " + strings + ", NULL)", 5_000L * times);
+    String failing = "tensor_predict('" + model + "', lpad(id, 30, IF(id < 1030, '0', 'x')))";
+    for (int i = 0; i < times; i++) {
+      assertThatThrownBy(() -> consume(spark, failing, 5000))
+          .hasMessageContaining("could not correctly convert");
+      cancelWhileRunning(spark, numbers);
     }
+  }
 
   private interface Work {
     void run(int times) throws Exception;
@@ -119,12 +119,14 @@ class NativeMemoryCheck {
     long before = residentKb();
     work.run(10);
     long growth = residentKb() - before;
-    System.out.println("Over the " + name + ", resident memory grew by " + growth + " KB from " + before);
+    System.out.println(
+        "Over the " + name + ", resident memory grew by " + growth + " KB from " + before);
     assertThat(growth).isLessThan(MAX_GROWTH_KB);
     assertThat(ArrowMemory.bytesInUse()).isZero();
   }
 
-  private static void cancelWhileRunning(SparkSession spark, String expression) throws InterruptedException {
+  private static void cancelWhileRunning(SparkSession spark, String expression)
+      throws InterruptedException {
     CompletableFuture<Void> job =
         CompletableFuture.runAsync(() -> consume(spark, expression, Long.MAX_VALUE));
     awaitRowsBuffered(true);

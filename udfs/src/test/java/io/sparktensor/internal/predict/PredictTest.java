@@ -167,7 +167,11 @@ class PredictTest {
   @Test
   void aCallThatSomeRowsRepeatUsesTheBatchsResult() {
     String call = "tensor_predict($half, id).y";
-    String plan = sql("SELECT IF(" + call + " > 3, " + call + ", 0) FROM range(9)").queryExecution().executedPlan().toString();
+    String plan =
+        sql("SELECT IF(" + call + " > 3, " + call + ", 0) FROM range(9)")
+            .queryExecution()
+            .executedPlan()
+            .toString();
     assertThat(plan.lines().findFirst().orElseThrow().split("coalesce\\(batched", -1)).hasSize(3);
   }
 
