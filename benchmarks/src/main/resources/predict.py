@@ -24,6 +24,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import FloatType
 
 BATCH_SIZE = 1024
+CORES = os.sched_getaffinity(0)
 NOT_FEATURES = ("id", "label")
 
 
@@ -122,6 +123,15 @@ def processes(pid: int) -> Iterator[int]:
                 yield from processes(int(status.parent.name))
 
 
+def keep_to(core: int) -> None:
+    """Leaves only the JIT compiler free, so that the warm-up is not drawn out."""
+    for pid in processes(os.getpid()):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                compiles = "Compiler" in (thread / "comm").read_text()
+                os.sched_setaffinity(int(thread.name), CORES if compiles else {core})
+
+
 def peak_megabytes() -> int:
     """The most that each of this worker's processes has had resident, summed."""
     statuses = (Path(f"/proc/{pid}/status").read_text() for pid in processes(os.getpid()))
@@ -134,7 +144,6 @@ def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
         exporter = multiprocessing.get_context("fork").Process(target=export, args=(model, folders))
         exporter.start()
         exporter.join()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.environ["PYSPARK_PYTHON"] = sys.executable
     settings = {
         "spark.driver.extraClassPath": jars,
@@ -169,6 +178,7 @@ def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
             floor = f"; in TensorFlow {micros:.2f} us a row" if micros else ""
             print(f"peak memory {peak_megabytes()} MB{floor}", flush=True)
         else:
+            keep_to(max(CORES))
             start = time.perf_counter_ns()
             query = table.select("*")._jdf.queryExecution()
             count = query.toRdd().count()

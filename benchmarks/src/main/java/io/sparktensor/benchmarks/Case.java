@@ -30,6 +30,8 @@ record Case(
     PARSE(Sample::cpuNanos),
     /** By all CPU time, since the driver and Python workers do part of the work. */
     FEATURES(Sample::allCpuNanos),
+    /** By wall time on one core, since the baseline works in two processes. */
+    PREDICT(Sample::wallNanos),
     CORES(Sample::wallNanos),
     /** By wall time, since TensorFlow's own threads are not in a task's CPU time. */
     DEVICES(Sample::wallNanos);
@@ -66,7 +68,7 @@ record Case(
     double share = 1;
     if (name.equals(Cases.WRITE_GZIP)) {
       share = 1.0 / 3;
-    } else if (suite == Suite.CORES || suite == Suite.DEVICES) {
+    } else if (suite == Suite.CORES || suite == Suite.DEVICES || suite == Suite.PREDICT) {
       share = name.equals(Cases.SPLIT) ? 10 : 10.0 / 3;
     }
     return new Input(

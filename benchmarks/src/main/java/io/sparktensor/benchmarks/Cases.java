@@ -50,6 +50,8 @@ final class Cases {
     cases.add(twoCores("split-gzip", gzip(OURS)));
     cases.addAll(functions());
     cases.addAll(FeatureCases.all());
+    cases.add(PredictJob.on(CTR, 3));
+    cases.add(PredictJob.on(EMBED, 2));
     cases.addAll(devices());
     return List.copyOf(cases);
   }

@@ -2,6 +2,7 @@ package io.sparktensor.benchmarks;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -43,9 +44,13 @@ record Input(Path data, Workload workload, int slices) {
 
   /** The rows. The schema is given, so that no job for inferring it is measured. */
   Dataset<Row> read(SparkSession spark) {
-    String[] paths =
-        IntStream.range(0, slices).mapToObj(i -> slice(i).toString()).toArray(String[]::new);
+    String[] paths = folders().toArray(String[]::new);
     return spark.read().schema(workload.slice(spark, 0).schema()).parquet(paths);
+  }
+
+  /** The folder of each slice. */
+  List<String> folders() {
+    return IntStream.range(0, slices).mapToObj(i -> slice(i).toString()).toList();
   }
 
   private Path slice(int index) {

@@ -18,6 +18,7 @@ final class Report {
       String name, String workload, String sides, double ratio, double target, String verdict) {}
 
   private final List<Ratio> ratios = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
   private boolean hasCosts;
 
   void add(Case benchmark, Input input, Map<Contender, Sample> samples) {
@@ -48,6 +49,11 @@ final class Report {
     beginCosts();
     System.out.printf(
         COST_ROW, name, workload, contender, "", "", decimal(micros), "", "", decimal(speedup));
+  }
+
+  /** Adds what a contender says of itself, such as its peak memory. */
+  void addNote(Case benchmark, Contender contender, String note) {
+    notes.add("%s on %s, %s: %s".formatted(benchmark.name(), benchmark.workload(), contender.name(), note));
   }
 
   private void beginCosts() {
@@ -91,6 +97,9 @@ final class Report {
   }
 
   void printRatios() {
+    if (!notes.isEmpty()) {
+      System.out.println("\n" + String.join("\n", notes));
+    }
     if (ratios.isEmpty()) {
       return;
     }

@@ -37,6 +37,9 @@ final class SuiteRun implements AutoCloseable {
     askAll("run", cases.get(0));
     for (Case benchmark : cases) {
       report.add(benchmark, benchmark.input(options.data, options.scale), measure(benchmark));
+      if (benchmark.suite() == Case.Suite.PREDICT) {
+        askAll("note", benchmark).forEach((contender, note) -> report.addNote(benchmark, contender, note));
+      }
       if (options.profile) {
         profile(benchmark);
       }

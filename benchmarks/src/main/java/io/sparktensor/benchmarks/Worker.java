@@ -63,9 +63,7 @@ final class Worker {
       case "expect" -> {
         String[] columns = benchmark.expected().toArray(String[]::new);
         Dataset<Row> rows = input.read(spark).selectExpr(columns);
-        yield job instanceof PythonJob
-            ? fingerprint(rows, PythonJob.checksum(input.workload()))
-            : fingerprint(rows);
+        yield job instanceof PythonJob ? fingerprint(rows, columns[0]) : fingerprint(rows);
       }
       case "run" -> run((SparkJob) job, input).toLine();
       case "profile" -> profile((SparkJob) job, input, request[1] + "-" + request[3]).toString();
