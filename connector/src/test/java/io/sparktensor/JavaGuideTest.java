@@ -1,9 +1,12 @@
 package io.sparktensor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sparktensor.arrow.ArrowTensors;
 import io.sparktensor.arrow.Shared;
+import io.sparktensor.arrow.TfRecordReader;
+import io.sparktensor.arrow.TfRecordWriter;
 import io.sparktensor.proto.Layout;
 import io.sparktensor.proto.StructuredValues;
 import io.sparktensor.proto.TensorProtos;
@@ -13,15 +16,24 @@ import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorArray;
 import io.sparktensor.tensor.TensorList;
+import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** The snippets of docs/java-and-arrow.md. */
 class JavaGuideTest {
@@ -88,5 +100,60 @@ class JavaGuideTest {
     assertThat(snippets)
         .isNotEmpty()
         .allSatisfy(snippet -> assertThat(source).containsIgnoringWhitespaces(snippet));
+  }
+
+  @Test
+  void files(@TempDir Path folder) throws IOException {
+    Path input = folder.resolve("in.tfrecord");
+    Path output = folder.resolve("out.tfrecord.gz");
+    try (BufferAllocator allocator = new RootAllocator();
+        VectorSchemaRoot root =
+            VectorSchemaRoot.of(
+                ArrowTensors.toVector(Tensor.of(new long[] {7, 8}), "id", allocator));
+        TfRecordWriter writer = new TfRecordWriter(root, Files.newOutputStream(input))) {
+      writer.writeBatch();
+    }
+
+    try (BufferAllocator allocator = new RootAllocator();
+        ArrowReader reader = new TfRecordReader(input, allocator);
+        TfRecordWriter writer =
+            new TfRecordWriter(
+                reader.getVectorSchemaRoot(),
+                Files.newOutputStream(output),
+                Map.of("compression", "gzip"))) {
+      while (reader.loadNextBatch()) {
+        writer.writeBatch();
+      }
+    }
+
+    try (BufferAllocator allocator = new RootAllocator();
+        ArrowReader reader = new TfRecordReader(output, allocator)) {
+      assertThat(reader.loadNextBatch()).isTrue();
+      assertThat(reader.getVectorSchemaRoot().contentToTSVString()).isEqualTo("id\n7\n8\n");
+    }
+  }
+
+  /** The same again, with nothing on the class path but our classes, Arrow and what those need. */
+  @Test
+  void filesNeedNoSpark(@TempDir Path folder) throws Exception {
+    Pattern needed =
+        Pattern.compile(
+            "(test-)?classes|(arrow|netty|jackson|flatbuffers|slf4j-api|protobuf-java|commons-codec|assertj|byte-buddy).*");
+    List<URL> classPath = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      if (needed.matcher(new File(entry).getName()).matches()) {
+        classPath.add(new File(entry).toURI().toURL());
+      }
+    }
+    try (URLClassLoader alone =
+        new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+      assertThatThrownBy(() -> alone.loadClass("org.apache.spark.SparkConf"))
+          .isInstanceOf(ClassNotFoundException.class);
+      Class<?> guide = alone.loadClass(getClass().getName());
+      ReflectionSupport.invokeMethod(
+          guide.getDeclaredMethod("files", Path.class),
+          ReflectionSupport.newInstance(guide),
+          folder);
+    }
   }
 }

@@ -57,7 +57,10 @@ record Case(
   }
 
   Contender contender(String name) {
-    return contenders.stream().filter(c -> c.name().equals(name)).findFirst().orElseThrow();
+    return contenders.stream()
+        .filter(c -> name.equals(c.name()) || name.equals(c.name() + Contender.BEFORE))
+        .findFirst()
+        .orElseThrow();
   }
 
   /**

@@ -10,6 +10,7 @@ import static io.sparktensor.benchmarks.Workload.IMAGE;
 import static io.sparktensor.benchmarks.Workload.TOKENS;
 
 import io.sparktensor.benchmarks.Case.Suite;
+import io.sparktensor.benchmarks.baseline.EmptyFormat;
 import io.sparktensor.benchmarks.baseline.GeneratedClassUdfs;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,10 +39,11 @@ final class Cases {
 
   private static List<Case> all() {
     List<Case> cases = new ArrayList<>();
-    cases.addAll(dataSource(CTR, 2.5, 2, 5, 12));
-    cases.addAll(dataSource(EMBED, 2.5, 2.5, 5, 8));
-    cases.addAll(dataSource(TOKENS, 1.9, 1.5, 2, 8));
-    cases.addAll(dataSource(IMAGE, 1.5, 5, 3, 4));
+    cases.addAll(dataSource(CTR, 3.5, 2.3, 7, 12));
+    cases.addAll(dataSource(EMBED, 3, 2.5, 6, 8));
+    cases.addAll(dataSource(TOKENS, 2.8, 1.5, 3, 8));
+    cases.addAll(dataSource(IMAGE, 1.8, 5, 3, 4));
+    cases.addAll(FormCases.all());
     cases.addAll(batchRecords());
     cases.addAll(PythonCases.of(CTR, 8));
     cases.addAll(PythonCases.of(EMBED, 3));
@@ -59,7 +61,14 @@ final class Cases {
   private static List<Case> dataSource(
       Workload workload, double write, double writeGzip, double readAll, double readLittle) {
     List<Contender> writers =
-        new ArrayList<>(each(WriteJob::new, STAND_IN, OURS, Storage.zeros(workload), EMPTY));
+        new ArrayList<>(
+            each(
+                WriteJob::new,
+                STAND_IN,
+                OURS,
+                Storage.zeros(workload),
+                Storage.zeros(workload).with(EmptyFormat.SIDE_FILES, "crc"),
+                EMPTY));
     if (workload == CTR) {
       // Without the extension, the scan's columns are not handed over.
       Job byRows = new WriteJob(OURS.renamed("by-rows"));
@@ -81,16 +90,11 @@ final class Cases {
   }
 
   private static List<Case> batchRecords() {
-    List<Contender> writers =
-        List.of(
-            new Contender("ours", new WriteJob(OURS)),
-            new Contender("batch", new WriteJob(OURS.with("recordType", "Batch"))));
     List<Contender> parsers =
         List.of(
             new Contender("example", new ParseJob("tf.data", "Example")),
             new Contender("batch", new ParseJob("tf.data", "Batch")));
     return List.of(
-        new Case("write-batch", CTR, Suite.WRITE, writers, EVERY_COLUMN, 1),
         new Case("parse-batch", CTR, Suite.PARSE, parsers, List.of(PythonJob.checksum(CTR)), 3));
   }
 

@@ -24,7 +24,8 @@ final class FeatureCases {
     return List.of(
         againstMllib("fit", FeatureJob::fitting, 2.5),
         againstMllib("encode", FeatureJob::encoding, 3),
-        new Case("encode-keras", CTR, Suite.FEATURES, inPySpark, List.of(PythonJob.checksum(CTR)), 3),
+        new Case(
+            "encode-keras", CTR, Suite.FEATURES, inPySpark, List.of(PythonJob.checksum(CTR)), 3),
         wide("fit-wide", FeatureJob::fitting),
         wide("encode-wide", FeatureJob::encoding));
   }

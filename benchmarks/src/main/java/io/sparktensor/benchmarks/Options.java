@@ -3,6 +3,7 @@ package io.sparktensor.benchmarks;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -61,6 +62,12 @@ final class Options {
       description = "Also record each job with Flight Recorder, and print where it spends.")
   boolean profile;
 
+  @Option(
+      names = "--before",
+      paramLabel = "JAR",
+      description = "Also runs each contender with this earlier bundle.")
+  @Nullable Path before;
+
   @Option(names = "--jvm-flag", paramLabel = "FLAG", description = "A flag for the Spark JVMs.")
   List<String> jvmFlags = new ArrayList<>();
 
@@ -86,6 +93,11 @@ final class Options {
     return benchmark.contenders().stream()
         .filter(contender -> gpu || !contender.name().equals(Cases.GPU))
         .filter(contender -> contenders.isEmpty() || contenders.contains(contender.name()))
+        .flatMap(
+            contender ->
+                before == null || !(contender.job() instanceof SparkJob)
+                    ? Stream.of(contender)
+                    : Stream.of(contender, contender.before(before)))
         .toList();
   }
 }

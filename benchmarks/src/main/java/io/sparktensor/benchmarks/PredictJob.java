@@ -22,8 +22,11 @@ record PredictJob(String way) implements PythonJob {
   /** The script checks the scores against Keras's, and adds up the first column. */
   static Case on(Workload workload, double target) {
     List<Contender> contenders =
-        Stream.of("udf", "ours", "scan").map(way -> new Contender(way, new PredictJob(way))).toList();
-    return new Case("predict", workload, Suite.PREDICT, contenders, List.of(workload.scalarColumn()), target);
+        Stream.of("udf", "ours", "scan")
+            .map(way -> new Contender(way, new PredictJob(way)))
+            .toList();
+    return new Case(
+        "predict", workload, Suite.PREDICT, contenders, List.of(workload.scalarColumn()), target);
   }
 
   @Override

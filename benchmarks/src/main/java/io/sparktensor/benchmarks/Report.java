@@ -53,7 +53,9 @@ final class Report {
 
   /** Adds what a contender says of itself, such as its peak memory. */
   void addNote(Case benchmark, Contender contender, String note) {
-    notes.add("%s on %s, %s: %s".formatted(benchmark.name(), benchmark.workload(), contender.name(), note));
+    notes.add(
+        "%s on %s, %s: %s"
+            .formatted(benchmark.name(), benchmark.workload(), contender.name(), note));
   }
 
   private void beginCosts() {

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -18,6 +19,12 @@ record Storage(String name, String format, Map<String, String> options) {
   static final Storage STAND_IN = new Storage("stand-in", StandInFormat.class.getName(), Map.of());
   static final Storage PARQUET = new Storage("parquet", "parquet", Map.of());
   static final Storage EMPTY = new Storage("empty", EmptyFormat.class.getName(), Map.of());
+
+  /** The option under which embed's floats come back rounded. */
+  static final String ROUNDING = "dtype.emb";
+
+  /** The option under which tokens are written inside one more array, as this column. */
+  static final String NESTING = "encoding.nested";
 
   /** Writes as many bytes as the workload's records take. */
   static Storage zeros(Workload workload) {
@@ -43,7 +50,11 @@ record Storage(String name, String format, Map<String, String> options) {
   }
 
   void write(Dataset<Row> rows, Input input) {
-    rows.write().format(format).options(options).save(folder(input).toString());
+    (options.containsKey(NESTING) ? rows.selectExpr("id", "array(tokens) AS nested") : rows)
+        .write()
+        .format(format)
+        .options(options)
+        .save(folder(input).toString());
   }
 
   void writeIfMissing(Supplier<Dataset<Row>> rows, Input input) {
@@ -53,6 +64,26 @@ record Storage(String name, String format, Map<String, String> options) {
   }
 
   Dataset<Row> read(SparkSession spark, StructType schema, Input input) {
-    return spark.read().format(format).schema(schema).load(folder(input).toString());
+    DataFrameReader reader = spark.read().format(format);
+    return options.containsKey(NESTING)
+        ? reader
+            .schema("id BIGINT, nested ARRAY<ARRAY<INT>>")
+            .load(folder(input).toString())
+            .selectExpr("id", "nested[0] AS tokens")
+        : reader.schema(schema).load(folder(input).toString());
+  }
+
+  /**
+   * Rows that were read, as those of the input that they are a rounding of, if any is asked for.
+   */
+  Dataset<Row> unrounded(Dataset<Row> rows, Input input) {
+    return !options.containsKey(ROUNDING)
+        ? rows
+        : input
+            .read(rows.sparkSession())
+            .join(rows.withColumnRenamed("emb", "rounded"), "id")
+            .where(
+                "forall(zip_with(emb, rounded, (a, b) -> abs(a - b) <= abs(a) / 256 + 1e-7), ok -> ok)")
+            .drop("rounded");
   }
 }

@@ -34,11 +34,14 @@ final class SuiteRun implements AutoCloseable {
       worker.awaitReady();
     }
     // A JVM's first job mostly loads classes, so it does not count towards the warm-up.
-    askAll("run", cases.get(0));
+    for (Contender contender : options.contendersOf(cases.get(0))) {
+      ask("run", cases.get(0), contender);
+    }
     for (Case benchmark : cases) {
       report.add(benchmark, benchmark.input(options.data, options.scale), measure(benchmark));
       if (benchmark.suite() == Case.Suite.PREDICT) {
-        askAll("note", benchmark).forEach((contender, note) -> report.addNote(benchmark, contender, note));
+        askAll("note", benchmark)
+            .forEach((contender, note) -> report.addNote(benchmark, contender, note));
       }
       if (options.profile) {
         profile(benchmark);

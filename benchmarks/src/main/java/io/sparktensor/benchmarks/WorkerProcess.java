@@ -3,6 +3,7 @@ package io.sparktensor.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.lang.ProcessBuilder.Redirect;
@@ -43,7 +44,10 @@ final class WorkerProcess implements AutoCloseable {
   static WorkerProcess jvm(Map<String, String> settings, Options options) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    // The bundle is the first entry.
+    String[] classPath = System.getProperty("java.class.path").split(File.pathSeparator, 2);
+    classPath[0] = settings.getOrDefault(Contender.BUNDLE, classPath[0]);
+    command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath)));
     // The first touch of a page is slow, and would count against whoever allocates most.
     command.addAll(List.of("-Xms1500m", "-XX:+AlwaysPreTouch"));
     // Each core's scan of the images holds a Parquet row group, several times over.

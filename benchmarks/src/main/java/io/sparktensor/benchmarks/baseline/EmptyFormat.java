@@ -4,12 +4,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.datasources.CodecStreams;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
@@ -26,6 +27,11 @@ public final class EmptyFormat implements FileFormat {
   /** The name of the option. */
   public static final String BYTES_PER_ROW = "bytesPerRow";
 
+  /**
+   * With this option the zeros get Hadoop's {@code .crc} side files, as the stand-in's records do.
+   */
+  public static final String SIDE_FILES = "sideFiles";
+
   @Override
   public Option<StructType> inferSchema(
       SparkSession spark, Map<String, String> options, Seq<FileStatus> files) {
@@ -35,15 +41,19 @@ public final class EmptyFormat implements FileFormat {
   @Override
   public OutputWriterFactory prepareWrite(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
-    return new Factory(Integer.parseInt(options.getOrElse(BYTES_PER_ROW, () -> "0")));
+    return new Factory(
+        Integer.parseInt(options.getOrElse(BYTES_PER_ROW, () -> "0")),
+        options.contains(SIDE_FILES));
   }
 
   private static final class Factory extends OutputWriterFactory {
     private static final long serialVersionUID = 1;
 
     private final int bytesPerRow;
+    private final boolean sideFiles;
 
-    Factory(int bytesPerRow) {
+    Factory(int bytesPerRow, boolean sideFiles) {
+      this.sideFiles = sideFiles;
       this.bytesPerRow = bytesPerRow;
     }
 
@@ -54,11 +64,16 @@ public final class EmptyFormat implements FileFormat {
 
     @Override
     public OutputWriter newInstance(String path, StructType schema, TaskAttemptContext context) {
-      OutputStream out =
-          bytesPerRow == 0
-              ? OutputStream.nullOutputStream()
-              : CodecStreams.createOutputStream(context, new Path(path));
-      return new ZeroWriter(path, out, bytesPerRow);
+      try {
+        LocalFileSystem local = FileSystem.getLocal(context.getConfiguration());
+        OutputStream out =
+            bytesPerRow == 0
+                ? OutputStream.nullOutputStream()
+                : (sideFiles ? local : local.getRawFileSystem()).create(new Path(path));
+        return new ZeroWriter(path, out, bytesPerRow);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 

@@ -63,6 +63,19 @@ public final class StandInFormat implements FileFormat {
     return new Readers(requiredSchema, context.broadcast(new SerializableConfiguration(hadoop)));
   }
 
+  /** The same override, with the descriptor that it has on Scala 2.13. */
+  public Function1<PartitionedFile, Iterator<InternalRow>> buildReader(
+      SparkSession spark,
+      StructType dataSchema,
+      StructType partitionSchema,
+      StructType requiredSchema,
+      scala.collection.immutable.Seq<Filter> filters,
+      Map<String, String> options,
+      Configuration hadoop) {
+    return buildReader(
+        spark, dataSchema, partitionSchema, requiredSchema, (Seq<Filter>) filters, options, hadoop);
+  }
+
   private static final class Writers extends OutputWriterFactory {
     private static final long serialVersionUID = 1;
 

@@ -7,17 +7,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Rows shaped like the benchmark's, as many and then ten times as many, in a 512 MB heap. It needs
- * 16 GB of disk and some minutes, so it runs with {@code -Dscale} only. Times are printed, not
- * judged.
+ * Rows shaped like the benchmark's, as many and then ten times as many, in a 512 MB heap. It takes
+ * a fiftieth of the rows, or with {@code -Dscale=1} all, which need 16 GB of disk. Times are
+ * printed, not judged.
  */
 @Tag("small-heap")
-@EnabledIfSystemProperty(named = "scale", matches = ".*")
 class ScaleTest extends SourceTestBase {
   @ParameterizedTest
   @CsvSource(
@@ -28,7 +26,8 @@ class ScaleTest extends SourceTestBase {
         "tokens | 400000 | sequence(20000, 20263)",
         "image  | 30000  | encode(space(51200), 'utf-8')"
       })
-  void memoryIsFlat(String name, long rows, String value) {
+  void memoryIsFlat(String name, long allRows, String value) {
+    long rows = (long) (allRows * Double.parseDouble(System.getProperty("scale", "0.02")));
     String columns =
         value != null
             ? value

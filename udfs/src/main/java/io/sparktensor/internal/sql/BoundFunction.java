@@ -43,7 +43,7 @@ public final class BoundFunction implements Serializable {
   }
 
   static DataType[] typesOf(List<Expression> arguments) {
-    return arguments.stream().map(a -> a.dataType().asNullable()).toArray(DataType[]::new);
+    return arguments.stream().map(Expression::dataType).toArray(DataType[]::new);
   }
 
   /** Returns the kernel. */
@@ -63,11 +63,17 @@ public final class BoundFunction implements Serializable {
         name, label, typesOf(arguments), resultType, rowArguments, nullOnError, kernel);
   }
 
-  /** Returns whether any of these arguments now has another type than was planned for. */
+  /**
+   * Returns whether any of these arguments now has another type than was planned for. Metadata does
+   * not count, since the optimizer drops it.
+   */
   boolean isOutdatedBy(List<Expression> arguments) {
     return arguments.stream().allMatch(Expression::resolved)
         && IntStream.range(0, argumentTypes.length)
-            .anyMatch(i -> !arguments.get(i).dataType().asNullable().equals(argumentTypes[i]));
+            .anyMatch(
+                i ->
+                    !DataType.equalsIgnoreNullability(
+                        arguments.get(i).dataType(), argumentTypes[i]));
   }
 
   /** Returns a function that shares no scratch space with this one. */

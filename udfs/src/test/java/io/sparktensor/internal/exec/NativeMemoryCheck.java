@@ -3,9 +3,9 @@ package io.sparktensor.internal.exec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sparktensor.internal.vector.ArrowMemory;
 import io.sparktensor.internal.predict.TestModels;
 import io.sparktensor.internal.predict.TestModels.Network;
+import io.sparktensor.internal.vector.ArrowMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
