@@ -83,7 +83,9 @@ def in_python_workers(model: str, names: list[str]) -> Column:
 
         def predict(*columns: Any) -> Any:
             inputs = {name: tf.constant(c) for name, c in zip(names, columns)}
-            return loaded.signatures["serving_default"](**inputs)["output_0"][:, 0].numpy()
+            return loaded.signatures["serving_default"](**inputs)["output_0"][
+                :, 0
+            ].numpy()
 
         # Spark counts a function's parameters to tell how to pass the columns.
         by_position = inspect.Parameter.POSITIONAL_OR_KEYWORD
@@ -112,7 +114,9 @@ def scores(way: str, model: Path, names: list[str]) -> Column:
 def nanos_in_models(plan: Any) -> int:
     own = plan.metrics().get("modelTime")
     children = (plan.children().apply(i) for i in range(plan.children().size()))
-    return sum(map(nanos_in_models, children)) + (own.get().value() if own.isDefined() else 0)
+    return sum(map(nanos_in_models, children)) + (
+        own.get().value() if own.isDefined() else 0
+    )
 
 
 def processes(pid: int) -> Iterator[int]:
@@ -134,14 +138,18 @@ def keep_to(core: int) -> None:
 
 def peak_megabytes() -> int:
     """The most that each of this worker's processes has had resident, summed."""
-    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in processes(os.getpid()))
+    statuses = (
+        Path(f"/proc/{pid}/status").read_text() for pid in processes(os.getpid())
+    )
     return sum(int(text.split("VmHWM:")[1].split()[0]) for text in statuses) // 1024
 
 
 def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
     if way != "scan":
         # In a process of its own, so that the peak memory here has no TensorFlow in it.
-        exporter = multiprocessing.get_context("fork").Process(target=export, args=(model, folders))
+        exporter = multiprocessing.get_context("fork").Process(
+            target=export, args=(model, folders)
+        )
         exporter.start()
         exporter.join()
     os.environ["PYSPARK_PYTHON"] = sys.executable
@@ -154,7 +162,9 @@ def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
-    spark = SparkSession.builder.master("local[1]").config(map=dict(settings)).getOrCreate()
+    spark = (
+        SparkSession.builder.master("local[1]").config(map=dict(settings)).getOrCreate()
+    )
     first = spark.read.parquet(folders[0])
     key, *names = first.columns
     score = scores(way, model, names).alias("score")
@@ -163,14 +173,18 @@ def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
         return rows.fillna(0).fillna("").select(key, score)
 
     table = scored(spark.read.parquet(*folders))
-    in_models = []
+    in_models: list[float] = []
     print("ready", flush=True)
     for request in sys.stdin:
         if request.startswith("check"):
             if way != "scan":
                 total = scored(first).select(F.sum("score")).collect()[0][0]
-                if not math.isclose(total, float((model / "total").read_text()), rel_tol=1e-6):
-                    raise AssertionError(f"The scores add up to {total}, unlike Keras's.")
+                if not math.isclose(
+                    total, float((model / "total").read_text()), rel_tol=1e-6
+                ):
+                    raise AssertionError(
+                        f"The scores add up to {total}, unlike Keras's."
+                    )
             count, checksum = table.select(F.count("score"), F.sum(key)).collect()[0]
             print(f"{count} rows, checksum {checksum}", flush=True)
         elif request.startswith("note"):
