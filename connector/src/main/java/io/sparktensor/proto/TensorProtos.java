@@ -1,6 +1,5 @@
 package io.sparktensor.proto;
 
-import io.sparktensor.internal.tensorproto.TensorProtoErrors;
 import io.sparktensor.internal.tensorproto.TensorReader;
 import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.tensor.Tensor;
@@ -52,11 +51,7 @@ public final class TensorProtos {
 
   /** Decodes as {@link #decode(byte[], Class)} does, under another size limit. */
   public static <T extends TensorValue> T decode(byte[] bytes, Class<T> kind, long maxBytes) {
-    TensorValue value = TensorReader.copying(maxBytes).read(bytes, 0, bytes.length);
-    if (!kind.isInstance(value)) {
-      throw TensorProtoErrors.wrongKind(kind, value);
-    }
-    return kind.cast(value);
+    return TensorReader.as(kind, TensorReader.copying(maxBytes).read(bytes, 0, bytes.length));
   }
 
   /**

@@ -21,11 +21,8 @@ final class TensorErrors {
 
   static TensorException unknownDType(String name) {
     return new TensorException(
-        "The dtype '"
-            + name
-            + "' is not supported. Use one of "
-            + Arrays.toString(DType.values())
-            + ".");
+        "The dtype '%s' is not supported. Use one of %s."
+            .formatted(name, Arrays.toString(DType.values())));
   }
 
   static TensorException unsupportedDType(int number) {
@@ -43,13 +40,8 @@ final class TensorErrors {
                 .findFirst()
                 .orElse("unknown");
     return new TensorException(
-        "The dtype "
-            + name
-            + " (number "
-            + number
-            + ") is not supported. Cast the tensor to one of "
-            + Arrays.toString(DType.values())
-            + " where it is written.");
+        "The dtype %s (number %s) is not supported. Cast the tensor to one of %s where it is written."
+            .formatted(name, number, Arrays.toString(DType.values())));
   }
 
   static TensorException rankTooHigh(int rank) {
@@ -77,11 +69,8 @@ final class TensorErrors {
 
   static TensorException tooLarge(DType dtype, Shape shape) {
     return new TensorException(
-        "A tensor of "
-            + dtype
-            + " and shape "
-            + shape
-            + " would take 2 GiB or more. Split it into smaller tensors.");
+        "A tensor of %s and shape %s would take 2 GiB or more. Split it into smaller tensors."
+            .formatted(dtype, shape));
   }
 
   static TensorException tooManyRows(long rows) {
@@ -102,14 +91,8 @@ final class TensorErrors {
 
   static TensorException bytesDoNotFit(int byteCount, DType dtype, Shape shape) {
     return new TensorException(
-        byteCount
-            + " bytes do not make a tensor of "
-            + dtype
-            + " and shape "
-            + shape
-            + ", whose elements take "
-            + dtype.byteWidth()
-            + " each.");
+        "%s bytes do not make a tensor of %s and shape %s, whose elements take %s each."
+            .formatted(byteCount, dtype, shape, dtype.byteWidth()));
   }
 
   static TensorException notBoolean(int value, int index) {
@@ -118,11 +101,8 @@ final class TensorErrors {
 
   static TensorException badOffsets(Shape shape, int byteCount) {
     return new TensorException(
-        "Strings of shape "
-            + shape
-            + " need one offset each and one more, rising from 0 to "
-            + byteCount
-            + ".");
+        "Strings of shape %s need one offset each and one more, rising from 0 to %s."
+            .formatted(shape, byteCount));
   }
 
   static IllegalStateException leaseClosed() {
@@ -132,11 +112,8 @@ final class TensorErrors {
 
   static TensorException noConversion(DType from, DType to) {
     return new TensorException(
-        "There is no conversion from "
-            + from
-            + " to "
-            + to
-            + ". Convert the values yourself first.");
+        "There is no conversion from %s to %s. Convert the values yourself first."
+            .formatted(from, to));
   }
 
   static TensorException outOfRange(Object value, DType dtype) {
@@ -146,11 +123,8 @@ final class TensorErrors {
 
   static TensorException tensorHasOtherDType(DType actual, DType wanted) {
     return new TensorException(
-        "The value is already a tensor of "
-            + actual
-            + ", not "
-            + wanted
-            + ". Convert it with cast().");
+        "The value is already a tensor of %s, not %s. Convert it with cast()."
+            .formatted(actual, wanted));
   }
 
   static TensorException nullElement(List<Integer> position) {
@@ -160,16 +134,14 @@ final class TensorErrors {
 
   static TensorException unequalRows(List<Integer> position) {
     return new TensorException(
-        "The row at "
-            + position
-            + " differs in length or depth from those before it. Use a RaggedTensorValue for rows of unequal length.");
+        "The row at %s differs in length or depth from those before it. Use a RaggedTensorValue for rows of unequal length."
+            .formatted(position));
   }
 
   static TensorException unsupportedJavaType(Class<?> type) {
     return new TensorException(
-        "A tensor cannot hold a "
-            + type.getName()
-            + ". Use booleans, numbers, Strings or ByteBuffers, in arrays or lists.");
+        "A tensor cannot hold a %s. Use booleans, numbers, Strings or ByteBuffers, in arrays or lists."
+            .formatted(type.getName()));
   }
 
   static TensorException loneSurrogate(Throwable cause) {
@@ -185,24 +157,14 @@ final class TensorErrors {
 
   static TensorException neitherOneNorAll(int count, Shape shape) {
     return new TensorException(
-        "A constant of shape "
-            + shape
-            + " needs "
-            + shape.numElements()
-            + " elements, or one to repeat, but the value has "
-            + count
-            + ".");
+        "A constant of shape %s needs %s elements, or one to repeat, but the value has %s."
+            .formatted(shape, shape.numElements(), count));
   }
 
   static TensorException tooManyElements(int count, Shape shape) {
     return new TensorException(
-        "A constant of shape "
-            + shape
-            + " takes at most "
-            + shape.numElements()
-            + " elements, but the value has "
-            + count
-            + ".");
+        "A constant of shape %s takes at most %s elements, but the value has %s."
+            .formatted(shape, shape.numElements(), count));
   }
 
   static TensorException shapeNotVerified(Shape actual, Shape wanted) {
@@ -212,13 +174,8 @@ final class TensorErrors {
 
   static TensorException cannotReshape(Shape source, Shape target) {
     return new TensorException(
-        "The "
-            + source.numElements()
-            + " elements of shape "
-            + source
-            + " do not fit shape "
-            + Arrays.toString(target.dims())
-            + ".");
+        "The %s elements of shape %s do not fit shape %s."
+            .formatted(source.numElements(), source, Arrays.toString(target.dims())));
   }
 
   static TensorException severalUnknownDimensions(long[] dims) {
@@ -237,13 +194,8 @@ final class TensorErrors {
 
   static TensorException cannotPad(Shape ragged, Shape wanted, String reason) {
     return new TensorException(
-        "A ragged tensor of shape "
-            + ragged
-            + " cannot be padded to "
-            + wanted
-            + ": "
-            + reason
-            + ".");
+        "A ragged tensor of shape %s cannot be padded to %s: %s."
+            .formatted(ragged, wanted, reason));
   }
 
   static TensorException wrongElementShape(Shape found, Shape expected) {
@@ -268,9 +220,8 @@ final class TensorErrors {
 
   static TensorException noElementShape(Shape elementShape) {
     return new TensorException(
-        "No element is set, and the element shape "
-            + elementShape
-            + " is only partly known. Create the list with a full element shape.");
+        "No element is set, and the element shape %s is only partly known. Create the list with a full element shape."
+            .formatted(elementShape));
   }
 
   static TensorException emptyArrayNeedsDType() {
@@ -280,12 +231,7 @@ final class TensorErrors {
 
   static TensorException gapTooLarge(int index, int size, int maxGap) {
     return new TensorException(
-        "Writing slot "
-            + index
-            + " of an array of "
-            + size
-            + " would skip more than "
-            + maxGap
-            + " slots.");
+        "Writing slot %s of an array of %s would skip more than %s slots."
+            .formatted(index, size, maxGap));
   }
 }

@@ -3,17 +3,9 @@ package io.sparktensor.internal.container;
 import java.util.Locale;
 
 /** The messages for one file whose framing is at fault. */
-final class FramingErrors {
+record FramingErrors(String file, boolean split) {
   static final String RESTORE =
       "Restore the file, or set mode=DROPMALFORMED to skip what is damaged.";
-
-  private final String file;
-  private final boolean split;
-
-  FramingErrors(String file, boolean split) {
-    this.file = file;
-    this.split = split;
-  }
 
   DamagedFileException cutShort(long offset) {
     return at(offset, "the file is cut short inside it", RESTORE);

@@ -3,7 +3,6 @@ package io.sparktensor.internal.convert;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sparktensor.internal.layout.LayoutErrors;
 import io.sparktensor.internal.layout.LayoutJson;
-import io.sparktensor.internal.options.Encoding;
 import io.sparktensor.internal.options.LeafOptions;
 import io.sparktensor.tensor.TensorException;
 import java.util.HashMap;
@@ -90,20 +89,7 @@ public final class ColumnMetadata {
   }
 
   private static Metadata describe(LeafOptions options) {
-    MetadataBuilder out = new MetadataBuilder();
-    if (options.encoding() != Encoding.FEATURE) {
-      out.putString("encoding", options.encoding().toString());
-    }
-    if (options.shape() != null) {
-      out.putLongArray("shape", options.shape().stream().mapToLong(size -> size).toArray());
-    }
-    if (options.dtype() != null) {
-      out.putString("dtype", options.dtype().toString());
-    }
-    if (options.raggedRank() != null) {
-      out.putLong("raggedRank", options.raggedRank());
-    }
-    return out.build();
+    return Metadata.fromJson(LayoutJson.writeLeaf(options).toString());
   }
 
   /** By key, what the metadata of a schema's fields says. */

@@ -117,20 +117,5 @@ public final class TensorDecoder implements Serializable {
     public TensorException noArrayForList() {
       return ConversionErrors.listNeedsArray(type);
     }
-
-    @Override
-    public TensorException wrongKind(Type scalar, DType found) {
-      return ConversionErrors.typeDoesNotHold(scalar, found);
-    }
-
-    @Override
-    public TensorException doesNotFit(Type scalar, Object value, DType found) {
-      return ConversionErrors.valueDoesNotFit(value, scalar, found);
-    }
-
-    @Override
-    public TensorException notText(int index) {
-      return ConversionErrors.notUtf8(index);
-    }
   }
 }

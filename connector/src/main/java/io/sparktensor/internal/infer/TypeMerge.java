@@ -10,21 +10,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The narrowest type that holds the values of two others exactly. */
-final class TypeMerge {
+record TypeMerge(String leftFile, String rightFile, UnaryOperator<String> fold) {
   private static final List<Type> INTEGERS =
       List.of(Type.of(TypeId.BYTE), Type.of(TypeId.SHORT), Type.INT, Type.LONG);
   private static final List<Type> FLOATS = List.of(Type.FLOAT, Type.DOUBLE);
   private static final List<Type> BYTES = List.of(Type.STRING, Type.BINARY);
-
-  private final String leftFile;
-  private final String rightFile;
-  private final UnaryOperator<String> fold;
-
-  private TypeMerge(String leftFile, String rightFile, UnaryOperator<String> fold) {
-    this.leftFile = leftFile;
-    this.rightFile = rightFile;
-    this.fold = fold;
-  }
 
   /** Merges, or refuses with both files' names. Fields match if {@code fold} makes them equal. */
   static TypeInFile merge(

@@ -44,7 +44,7 @@ public final class LayoutJson {
     root.set("columns", writeFields(layout.schema()));
     ObjectNode leaves = root.putObject("leaves");
     for (Leaf leaf : layout.leaves()) {
-      ObjectNode node = writeLeaf(leaf);
+      ObjectNode node = writeLeaf(leaf.options());
       if (!node.isEmpty()) {
         leaves.set(leaf.key(), node);
       }
@@ -73,8 +73,8 @@ public final class LayoutJson {
     }
   }
 
-  private static ObjectNode writeLeaf(Leaf leaf) {
-    LeafOptions options = leaf.options();
+  /** What a file, or a column's metadata, says of one leaf. */
+  public static ObjectNode writeLeaf(LeafOptions options) {
     ObjectNode node = JSON.createObjectNode();
     if (options.encoding() != Encoding.FEATURE) {
       node.put("encoding", options.encoding().toString());

@@ -112,10 +112,11 @@ public final class DecodeErrors {
 
   public static MalformedRecordException notLikeTheRest(boolean batchFile) {
     return new MalformedRecordException(
-        (batchFile
-                ? "It should be a Batch record, but has no valid row count"
-                : "It has a row count, but no Batch layout")
-            + ": another tool has edited it. Write the file again, or set recordType=ByteArray.");
+        "%s: another tool has edited it. Write the file again, or set recordType=ByteArray."
+            .formatted(
+                batchFile
+                    ? "It should be a Batch record, but has no valid row count"
+                    : "It has a row count, but no Batch layout"));
   }
 
   public static MalformedRecordException ambiguousKey(String first, String second) {
@@ -135,9 +136,8 @@ public final class DecodeErrors {
 
   public static TensorException matrixWanted(String column) {
     return new TensorException(
-        "Column `"
-            + column
-            + "` cannot be read as an ML matrix. Declare it as ARRAY<ARRAY<DOUBLE>>.");
+        "Column `%s` cannot be read as an ML matrix. Declare it as ARRAY<ARRAY<DOUBLE>>."
+            .formatted(column));
   }
 
   static TensorException corruptColumnNotBinary(String name, Type type) {

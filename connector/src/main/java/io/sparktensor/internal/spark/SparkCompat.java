@@ -62,9 +62,8 @@ public final class SparkCompat {
   static void checkVersion(String version) {
     if (isTooOld(version)) {
       throw new TensorException(
-          "spark-tensor supports Spark 3.5 (Scala 2.12) and Spark 4.x, but this is Spark "
-              + version
-              + ". Upgrade Spark.");
+          "spark-tensor supports Spark 3.5 (Scala 2.12) and Spark 4.x, but this is Spark %s. Upgrade Spark."
+              .formatted(version));
     }
   }
 

@@ -15,9 +15,8 @@ public final class TensorProtoErrors {
 
   static TensorException malformed(String reason) {
     return new TensorException(
-        "The bytes are not a valid TensorProto: "
-            + reason
-            + ". Check that they come whole from to_tensor or tf.io.serialize_tensor.");
+        "The bytes are not a valid TensorProto: %s. Check that they come whole from to_tensor or tf.io.serialize_tensor."
+            .formatted(reason));
   }
 
   public static TensorException tooLarge(double bytes, long maxBytes) {
@@ -42,9 +41,8 @@ public final class TensorProtoErrors {
   static TensorException unknownVariant(String typeName) {
     String quoted = typeName.substring(0, Math.min(typeName.length(), MAX_QUOTED_LENGTH));
     return new TensorException(
-        "The tensor holds a variant of type '"
-            + quoted
-            + "' that TensorFlow cannot decode. Ragged tensors and tensor lists are supported.");
+        "The tensor holds a variant of type '%s' that TensorFlow cannot decode. Ragged tensors and tensor lists are supported."
+            .formatted(quoted));
   }
 
   /** A StructuredValue holds something other than a tensor. */

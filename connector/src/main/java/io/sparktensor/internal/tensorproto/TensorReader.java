@@ -42,6 +42,14 @@ public final class TensorReader {
     return new TensorReader(maxBytes, true);
   }
 
+  /** Returns a value as one kind, or refuses it. */
+  public static <T extends TensorValue> T as(Class<T> kind, TensorValue value) {
+    if (!kind.isInstance(value)) {
+      throw TensorProtoErrors.wrongKind(kind, value);
+    }
+    return kind.cast(value);
+  }
+
   /** Reads a TensorProto as the dense tensor, ragged tensor or list that it holds. */
   public TensorValue read(byte[] bytes, int offset, int length) {
     Objects.checkFromIndexSize(offset, length, bytes.length);

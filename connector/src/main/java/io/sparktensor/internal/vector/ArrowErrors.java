@@ -19,19 +19,15 @@ public final class ArrowErrors {
   static TensorException nullValue(String name, String level, int index) {
     return about(
         name,
-        "has a null at index "
-            + index
-            + " of `"
-            + level
-            + "`, which a tensor cannot hold. Replace it first.");
+        "has a null at index %s of `%s`, which a tensor cannot hold. Replace it first."
+            .formatted(index, level));
   }
 
   public static TensorException unsupportedType(String name, Field field) {
     return about(
         name,
-        "holds `"
-            + field
-            + "`, which has no dtype. Use numbers, booleans, strings or binary, with no dictionary, in lists or not.");
+        "holds `%s`, which has no dtype. Use numbers, booleans, strings or binary, with no dictionary, in lists or not."
+            .formatted(field));
   }
 
   static TensorException outOfBounds(String name) {
@@ -52,19 +48,15 @@ public final class ArrowErrors {
   static TensorException badExtension(String name, String json, int listSize) {
     return about(
         name,
-        "has the fixed_shape_tensor metadata '"
-            + json
-            + "', which gives no shape of "
-            + listSize
-            + " elements.");
+        "has the fixed_shape_tensor metadata '%s', which gives no shape of %s elements."
+            .formatted(json, listSize));
   }
 
   static TensorException permuted(String name, String permutation) {
     return about(
         name,
-        "has the permutation "
-            + permutation
-            + ", but a tensor is row-major. Transpose it where it is written.");
+        "has the permutation %s, but a tensor is row-major. Transpose it where it is written."
+            .formatted(permutation));
   }
 
   public static TensorException scalar() {

@@ -119,14 +119,14 @@ public final class Column extends ColumnBuffers {
     PlatformDependent.copyMemory(bytes, start, addRoom(count), (long) count * width);
   }
 
-  /** Appends elements {@code [from, to)}, which have the column's own dtype, in one copy. */
+  /** Appends elements {@code [from, to)}, whose bytes suit the column, in one copy. */
   void addElements(Tensor tensor, int from, int to) {
     int start = tensor.byteOffset(from);
     int length = tensor.byteOffset(to) - start;
     int at;
     if (width > 0) {
       at = size * width;
-      addRoom(to - from);
+      addRoom(length / width);
     } else {
       at = offset(size);
       reserveData((long) at + length);

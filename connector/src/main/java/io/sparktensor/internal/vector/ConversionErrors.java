@@ -17,20 +17,14 @@ public final class ConversionErrors {
 
   public static TensorException unsupportedType(Type type) {
     return new TensorException(
-        "A tensor cannot hold "
-            + type
-            + ". Use "
-            + SCALAR_TYPES
-            + ", ML vectors or matrices, or arrays of these.");
+        "A tensor cannot hold %s. Use %s, ML vectors or matrices, or arrays of these."
+            .formatted(type, SCALAR_TYPES));
   }
 
   public static TensorException unreadableType(Type type) {
     return new TensorException(
-        "A tensor's elements cannot be read as "
-            + type
-            + ". Use "
-            + SCALAR_TYPES
-            + ", or arrays of these.");
+        "A tensor's elements cannot be read as %s. Use %s, or arrays of these."
+            .formatted(type, SCALAR_TYPES));
   }
 
   public static TensorException typeTooDeep(int rank) {
@@ -40,18 +34,14 @@ public final class ConversionErrors {
 
   static TensorException readOnlyDType(DType dtype) {
     return new TensorException(
-        "The dtype "
-            + dtype
-            + " is only read and passed on. Choose a number, bool or string dtype.");
+        "The dtype %s is only read and passed on. Choose a number, bool or string dtype."
+            .formatted(dtype));
   }
 
   static TensorException noConversion(Type type, DType dtype) {
     return new TensorException(
-        "There is no conversion from "
-            + type
-            + " to "
-            + dtype
-            + ". CAST the value first, or choose another dtype.");
+        "There is no conversion from %s to %s. CAST the value first, or choose another dtype."
+            .formatted(type, dtype));
   }
 
   static TensorException outOfRange(Object value, DType dtype) {
@@ -62,20 +52,14 @@ public final class ConversionErrors {
   /** An array, such as "the value" or "the shape", has a null at this position. */
   public static TensorException nullElement(String what, int... position) {
     return new TensorException(
-        "There is a NULL at "
-            + path(position)
-            + " of "
-            + what
-            + ". Replace it with coalesce, or remove it with array_compact.");
+        "There is a NULL at %s of %s. Replace it with coalesce, or remove it with array_compact."
+            .formatted(path(position), what));
   }
 
   static TensorException nullPart(String part, int index) {
     return new TensorException(
-        "There is a NULL in the "
-            + part
-            + " part of element "
-            + index
-            + " of the value. Replace it with coalesce.");
+        "There is a NULL in the %s part of element %s of the value. Replace it with coalesce."
+            .formatted(part, index));
   }
 
   static TensorException unequalRows(int[] position, int length, long expected, int raggedRank) {
@@ -84,32 +68,20 @@ public final class ConversionErrors {
             ? "Use to_ragged for rows of unequal length."
             : "Raise the ragged rank, so that this dimension is ragged too.";
     return new TensorException(
-        "The row at "
-            + path(position)
-            + " has length "
-            + length
-            + ", but those before it have length "
-            + expected
-            + ". "
-            + fix);
+        "The row at %s has length %s, but those before it have length %s. %s"
+            .formatted(path(position), length, expected, fix));
   }
 
   public static TensorException tooShallowForRagged(int rank) {
     return new TensorException(
-        "A ragged tensor needs arrays nested at least 2 deep, but the value has depth "
-            + rank
-            + ". Use to_tensor.");
+        "A ragged tensor needs arrays nested at least 2 deep, but the value has depth %s. Use to_tensor."
+            .formatted(rank));
   }
 
   public static TensorException badRaggedRank(int raggedRank, int rank) {
     return new TensorException(
-        "The ragged rank of a value of depth "
-            + rank
-            + " must be from 1 to "
-            + (rank - 1)
-            + ", not "
-            + raggedRank
-            + ".");
+        "The ragged rank of a value of depth %s must be from 1 to %s, not %s."
+            .formatted(rank, rank - 1, raggedRank));
   }
 
   public static TensorException badSplitsDType(DType dtype) {
@@ -118,20 +90,14 @@ public final class ConversionErrors {
 
   public static TensorException rankDiffers(int rank, Type type, int depth) {
     return new TensorException(
-        "The tensor has rank "
-            + rank
-            + ", but "
-            + type
-            + " has depth "
-            + depth
-            + ". Use a type with one ARRAY for each dimension.");
+        "The tensor has rank %s, but %s has depth %s. Use a type with one ARRAY for each dimension."
+            .formatted(rank, type, depth));
   }
 
   public static TensorException listNeedsArray(Type type) {
     return new TensorException(
-        "A tensor list reads as an outer array, for which "
-            + type
-            + " is not deep enough. Add an ARRAY to the type.");
+        "A tensor list reads as an outer array, for which %s is not deep enough. Add an ARRAY to the type."
+            .formatted(type));
   }
 
   public static TensorException typeDoesNotHold(Type type, DType dtype) {

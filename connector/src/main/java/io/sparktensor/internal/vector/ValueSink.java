@@ -22,13 +22,19 @@ public final class ValueSink {
   /** How many floats are widened at a time. */
   private static final int CHUNK = 4096;
 
-  /** Words the errors, in the terms of a function or of a file. */
+  /** Words the errors: in the terms of a function, unless a file's are given. */
   public interface Refusals {
-    TensorException wrongKind(Type type, DType found);
+    default TensorException wrongKind(Type type, DType found) {
+      return ConversionErrors.typeDoesNotHold(type, found);
+    }
 
-    TensorException doesNotFit(Type type, Object value, DType found);
+    default TensorException doesNotFit(Type type, Object value, DType found) {
+      return ConversionErrors.valueDoesNotFit(value, type, found);
+    }
 
-    TensorException notText(int index);
+    default TensorException notText(int index) {
+      return ConversionErrors.notUtf8(index);
+    }
   }
 
   private final Column column;

@@ -132,17 +132,7 @@ public final class VectorAppender implements ValueSink.Refusals {
   }
 
   @Override
-  public TensorException wrongKind(Type type, DType found) {
-    return ArrowErrors.unsupportedType(vector.getName(), vector.getField());
-  }
-
-  @Override
   public TensorException doesNotFit(Type type, Object value, DType found) {
     return ArrowErrors.beyondItsType(vector.getName(), value, type);
-  }
-
-  @Override
-  public TensorException notText(int index) {
-    return ConversionErrors.notUtf8(index);
   }
 }

@@ -11,34 +11,27 @@ public final class DeviceErrors {
   /** The runtime's classes or its native library could not be loaded. */
   public static TensorException noRuntime(boolean forGpu, LinkageError cause) {
     return new TensorException(
-        "TensorFlow's Java runtime could not be loaded ("
-            + cause
-            + "). Add org.tensorflow:tensorflow-core-api:1.1.0, its dependencies, and the jar of"
-            + " tensorflow-core-native with the classifier "
-            + (forGpu ? "linux-x86_64-gpu" : "of this platform (such as linux-x86_64)")
-            + " to --jars"
-            + OR_JVM,
+        "TensorFlow's Java runtime could not be loaded (%s). Add org.tensorflow:tensorflow-core-api:1.1.0, its dependencies, and the jar of tensorflow-core-native with the classifier %s to --jars%s"
+            .formatted(
+                cause,
+                forGpu ? "linux-x86_64-gpu" : "of this platform (such as linux-x86_64)",
+                OR_JVM),
         cause);
   }
 
   /** The same, for a model, which has no other way to run. */
   public static TensorException noRuntimeForModel(LinkageError cause) {
     return new TensorException(
-        "A model needs TensorFlow's Java runtime, which could not be loaded ("
-            + cause
-            + "). Add to --jars org.bytedeco:javacpp:1.5.11, org.tensorflow:tensorflow-core-native:1.1.0, and its jar with the classifier of this platform (such as linux-x86_64, or linux-x86_64-gpu)."
-            + " In Python, spark_tensor.session(tensorflow=True) adds them.",
+        "A model needs TensorFlow's Java runtime, which could not be loaded (%s). Add to --jars org.bytedeco:javacpp:1.5.11, org.tensorflow:tensorflow-core-native:1.1.0, and its jar with the classifier of this platform (such as linux-x86_64, or linux-x86_64-gpu). In Python, spark_tensor.session(tensorflow=True) adds them."
+            .formatted(cause),
         cause);
   }
 
   /** A model's signature and its graph disagree. */
   public static TensorException notInGraph(Signature.Port port) {
     return new TensorException(
-        "The signature's `"
-            + port
-            + "` is the tensor '"
-            + port.tensor()
-            + "', but the graph has no such tensor. Export the model again.");
+        "The signature's `%s` is the tensor '%s', but the graph has no such tensor. Export the model again."
+            .formatted(port, port.tensor()));
   }
 
   /** A result is more than a JVM can hold in one array. */
@@ -50,13 +43,8 @@ public final class DeviceErrors {
   /** The runtime is there, and does not list the GPU that the task should use. */
   public static TensorException gpuNotSeen(int index, int seen) {
     return new TensorException(
-        "This task needs GPU "
-            + index
-            + ", but TensorFlow sees "
-            + (seen == 0 ? "no GPU" : "only " + seen)
-            + ". Use the jar of tensorflow-core-native with the classifier linux-x86_64-gpu, on an"
-            + " executor with NVIDIA's driver and the CUDA 12 libraries"
-            + OR_JVM);
+        "This task needs GPU %s, but TensorFlow sees %s. Use the jar of tensorflow-core-native with the classifier linux-x86_64-gpu, on an executor with NVIDIA's driver and the CUDA 12 libraries%s"
+            .formatted(index, seen == 0 ? "no GPU" : "only " + seen, OR_JVM));
   }
 
   /** The runtime refused the task's GPU, as it does an index that the machine does not have. */
@@ -76,22 +64,15 @@ public final class DeviceErrors {
   /** The task's GPU is one that CUDA has been told to hide. */
   public static TensorException gpuHidden(String address, String visibleDevices) {
     return new TensorException(
-        "Spark gave this task GPU '"
-            + address
-            + "', which is not in CUDA_VISIBLE_DEVICES='"
-            + visibleDevices
-            + "'. Make the GPU discovery script list the same addresses"
-            + OR_JVM);
+        "Spark gave this task GPU '%s', which is not in CUDA_VISIBLE_DEVICES='%s'. Make the GPU discovery script list the same addresses%s"
+            .formatted(address, visibleDevices, OR_JVM));
   }
 
   /** The task's GPU has an address that only {@code CUDA_VISIBLE_DEVICES} could give an index. */
   public static TensorException gpuAddressNotIndex(String address) {
     return new TensorException(
-        "Spark gave this task GPU '"
-            + address
-            + "', which is not an index. List the executor's addresses in CUDA_VISIBLE_DEVICES, or"
-            + " make the GPU discovery script give indices"
-            + OR_JVM);
+        "Spark gave this task GPU '%s', which is not an index. List the executor's addresses in CUDA_VISIBLE_DEVICES, or make the GPU discovery script give indices%s"
+            .formatted(address, OR_JVM));
   }
 
   /** The runtime refused a checked request, as when a device runs out of memory. */

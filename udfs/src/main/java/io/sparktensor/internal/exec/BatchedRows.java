@@ -3,13 +3,12 @@ package io.sparktensor.internal.exec;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.ModelCall;
 import io.sparktensor.internal.sql.TensorCall;
-import io.sparktensor.internal.vector.ArrowMemory;
+import io.sparktensor.internal.vector.Column;
+import io.sparktensor.internal.vector.ColumnMemory;
+import io.sparktensor.internal.vector.Type;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.arrow.vector.util.OversizedAllocationException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -26,13 +25,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class BatchedRows implements Iterator<InternalRow> {
   private final TaskContext task = TaskContext.get();
-  private final BufferAllocator memory = ArrowMemory.newAllocator("tensor-batch", Long.MAX_VALUE);
+  private final ColumnMemory memory = new ColumnMemory("waiting rows");
   private final Iterator<InternalRow> input;
   private final List<CallBatch> calls;
   private final DeviceMetrics metrics;
   private final int maxRows;
   private final long maxBytes;
-  private final RowBuffer rows;
+
+  /** The bytes of the rows that wait for their results. */
+  private final Column rows = memory.add(Type.BINARY);
+
+  private final UnsafeRow waiting;
   private final UnsafeProjection toUnsafe;
   private final InternalRow resultsOfRow;
   private final JoinedRow joined = new JoinedRow();
@@ -56,56 +59,55 @@ final class BatchedRows implements Iterator<InternalRow> {
     this.metrics = metrics;
     this.maxRows = this.calls.stream().mapToInt(CallBatch::maxRows).min().orElseThrow();
     this.maxBytes = this.calls.stream().mapToLong(CallBatch::maxBytes).max().orElseThrow();
-    this.rows = new RowBuffer(inputTypes.length, memory);
+    this.waiting = new UnsafeRow(inputTypes.length);
     this.resultsOfRow = new GenericInternalRow(calls.size());
     this.results = new Object[calls.size()][];
     task.addTaskCompletionListener((TaskCompletionListener) ended -> close());
   }
 
   private CallBatch batchFor(TensorCall call) {
-    return call instanceof ModelCall model ? new ModelBatch(model) : new RequestBatch(call, memory);
+    return call instanceof ModelCall model ? new ModelBatch(model) : new RequestBatch(call);
   }
 
   @Override
-  public boolean hasNext() {
-    if (position == rows.count() && inputFailure == null) {
+  public synchronized boolean hasNext() {
+    if (position == rows.size() && inputFailure == null) {
       gather();
       for (int i = 0; i < results.length; i++) {
-        results[i] = new Object[rows.count()];
+        results[i] = new Object[rows.size()];
         calls.get(i).run(results[i], metrics);
       }
     }
-    if (position == rows.count() && inputFailure != null) {
+    if (position == rows.size() && inputFailure != null) {
       throw SparkCompat.<RuntimeException>rethrow(inputFailure);
     }
-    return position < rows.count();
+    return position < rows.size();
   }
 
   @Override
-  public InternalRow next() {
+  public synchronized InternalRow next() {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
     for (int i = 0; i < results.length; i++) {
       resultsOfRow.update(i, results[i][position]);
     }
-    return joined.apply(rows.get(position++), resultsOfRow);
+    waiting.pointTo(rows.getBytes(position), rows.length(position++));
+    return joined.apply(waiting, resultsOfRow);
   }
 
   private void gather() {
     task.killTaskIfInterrupted();
-    rows.clear();
+    rows.truncate(0);
     position = 0;
     long bytes = 0;
-    for (UnsafeRow row; rows.count() < maxRows && bytes < maxBytes && (row = read()) != null; ) {
+    for (UnsafeRow row; rows.size() < maxRows && bytes < maxBytes && (row = read()) != null; ) {
       bytes += row.getSizeInBytes();
-      int index = rows.count();
-      rows.add(row);
+      int index = rows.size();
+      row.writeToMemory(null, rows.addRoomForBytes(row.getSizeInBytes()));
       for (CallBatch call : calls) {
         try {
           bytes += call.add(index, row);
-        } catch (OutOfMemoryException | OversizedAllocationException halfGathered) {
-          throw halfGathered;
         } catch (Exception raisedAgainIfTheRowIsUsed) {
           // The task is likely to end at this row, so the batch does.
           bytes = maxBytes;
@@ -128,9 +130,11 @@ final class BatchedRows implements Iterator<InternalRow> {
     }
   }
 
-  private void close() {
+  /** The thread that feeds a Python UDF can outlive its task, and must then find no row. */
+  private synchronized void close() {
+    position = rows.size();
+    inputFailure = new IllegalStateException("The task has ended.");
     calls.forEach(CallBatch::close);
-    rows.close();
     memory.close();
   }
 }

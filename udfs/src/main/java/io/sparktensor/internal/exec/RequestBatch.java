@@ -1,13 +1,13 @@
 package io.sparktensor.internal.exec;
 
-import io.sparktensor.arrow.Shared;
 import io.sparktensor.internal.device.Device;
-import io.sparktensor.internal.device.ElementVector;
 import io.sparktensor.internal.device.Request;
 import io.sparktensor.internal.device.Requests;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.DeviceKernel;
 import io.sparktensor.internal.sql.TensorCall;
+import io.sparktensor.internal.vector.ColumnMemory;
+import io.sparktensor.internal.vector.GatheredTensors;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
@@ -15,7 +15,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
@@ -26,19 +25,19 @@ final class RequestBatch implements CallBatch {
   /** Enough to make the cost of a call small, and it still fits in cache. */
   static final int MAX_BYTES = 1 << 20;
 
-  private record Pending(ElementVector inputs, List<Integer> rows) {}
+  private record Pending(GatheredTensors inputs, List<Integer> rows) {}
 
   private final DeviceKernel kernel;
-  private final BufferAllocator memory;
+  private ColumnMemory memory = new ColumnMemory("requests");
 
   /** The call, cut short: it evaluates to the request, and runs nothing. */
   private final TensorCall checker;
 
   private final Map<Request.Group, Pending> groups = new LinkedHashMap<>();
 
-  RequestBatch(TensorCall call, BufferAllocator memory) {
+  RequestBatch(TensorCall call) {
     this.kernel = (DeviceKernel) call.function().kernel();
-    this.memory = memory;
+
     this.checker =
         new TensorCall(
             call.function().withKernel(kernel::request),
@@ -63,7 +62,7 @@ final class RequestBatch implements CallBatch {
     Pending pending =
         groups.computeIfAbsent(
             request.group(),
-            group -> new Pending(new ElementVector(group.dtype(), memory), new ArrayList<>()));
+            group -> new Pending(GatheredTensors.of(group.dtype(), memory), new ArrayList<>()));
     pending.inputs().add(request.input());
     pending.rows().add(index);
     return request.resultBytes();
@@ -75,14 +74,15 @@ final class RequestBatch implements CallBatch {
     groups.forEach(
         (group, pending) -> {
           Iterator<Integer> rows = pending.rows().iterator();
-          try (Shared<Tensor> inputs = pending.inputs().share()) {
-            Requests requests = new Requests(group, pending.rows().size(), inputs.get());
+          if (rows.hasNext()) {
+            Requests requests = new Requests(group, pending.rows().size(), pending.inputs().flat());
             Device.Location location =
                 device.run(requests, result -> results[rows.next()] = encode(result));
             metrics.addCall(location, requests.count());
           }
         });
     close();
+    memory = new ColumnMemory("requests");
   }
 
   private byte @Nullable [] encode(Tensor result) {
@@ -95,7 +95,7 @@ final class RequestBatch implements CallBatch {
 
   @Override
   public void close() {
-    groups.values().forEach(pending -> pending.inputs().close());
+    memory.close();
     groups.clear();
   }
 }

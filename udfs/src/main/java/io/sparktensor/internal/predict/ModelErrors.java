@@ -36,44 +36,26 @@ public final class ModelErrors {
 
   static TensorException notAFolder(String path) {
     return new TensorException(
-        path
-            + " is a file, but a SavedModel is a folder. Give the one that holds "
-            + Model.GRAPH_FILE
-            + ", such as `model.export` writes.");
+        "%s is a file, but a SavedModel is a folder. Give the one that holds %s, such as `model.export` writes."
+            .formatted(path, Model.GRAPH_FILE));
   }
 
   static TensorException noGraphFile(String path, List<String> names) {
     return new TensorException(
-        path
-            + " has no "
-            + Model.GRAPH_FILE
-            + ", but "
-            + some(names)
-            + ". Give the folder that `model.export` wrote, with its version if it has one.");
+        "%s has no %s, but %s. Give the folder that `model.export` wrote, with its version if it has one."
+            .formatted(path, Model.GRAPH_FILE, some(names)));
   }
 
   static TensorException graphTooLarge(String path, long bytes, long maxBytes) {
     return new TensorException(
-        path
-            + "/"
-            + Model.GRAPH_FILE
-            + " has "
-            + bytes
-            + " bytes, over the limit of "
-            + maxBytes
-            + ". Raise "
-            + TensorSettings.MAX_TENSOR_BYTES
-            + ".");
+        "%s/%s has %s bytes, over the limit of %s. Raise %s."
+            .formatted(path, Model.GRAPH_FILE, bytes, maxBytes, TensorSettings.MAX_TENSOR_BYTES));
   }
 
   static TensorException damaged(String path, String problem) {
     return new TensorException(
-        path
-            + "/"
-            + Model.GRAPH_FILE
-            + " is cut short or is no SavedModel: "
-            + problem
-            + ". Export the model again.");
+        "%s/%s is cut short or is no SavedModel: %s. Export the model again."
+            .formatted(path, Model.GRAPH_FILE, problem));
   }
 
   static TensorException unreadable(String path, Exception cause) {
@@ -87,30 +69,22 @@ public final class ModelErrors {
 
   static TensorException gone(String path, FileNotFoundException cause) {
     return new TensorException(
-        "The model at "
-            + path
-            + " has changed since this query was analyzed, or this executor cannot see it ("
-            + cause.getMessage()
-            + "). Keep it on a file system that all executors share."
-            + ANALYZE_AGAIN,
+        "The model at %s has changed since this query was analyzed, or this executor cannot see it (%s). Keep it on a file system that all executors share.%s"
+            .formatted(path, cause.getMessage(), ANALYZE_AGAIN),
         cause);
   }
 
   /** Parts of one query were analyzed before and after an export. */
   public static TensorException twoVersions(String path) {
     return new TensorException(
-        "This query would mix two exports of the model at "
-            + path
-            + ", which changed while it was being built."
-            + ANALYZE_AGAIN);
+        "This query would mix two exports of the model at %s, which changed while it was being built.%s"
+            .formatted(path, ANALYZE_AGAIN));
   }
 
   static TensorException notLoaded(String path, File copy, TensorException cause) {
     return new TensorException(
-        "TensorFlow could not load the model at "
-            + path
-            + ". If a file of it is missing or cut short, export it again. TensorFlow says: "
-            + String.valueOf(cause.getMessage()).replace(copy.getPath(), path),
+        "TensorFlow could not load the model at %s. If a file of it is missing or cut short, export it again. TensorFlow says: %s"
+            .formatted(path, String.valueOf(cause.getMessage()).replace(copy.getPath(), path)),
         cause);
   }
 
@@ -125,33 +99,25 @@ public final class ModelErrors {
             .map(graph -> "\nWith '" + joined(graph.getKey()) + "':" + lines(graph.getValue()))
             .collect(joining());
     return new TensorException(
-        "The model at "
-            + path
-            + " has no graph with the tags '"
-            + joined(tags)
-            + "'. Set the option `tags`."
-            + known);
+        "The model at %s has no graph with the tags '%s'. Set the option `tags`.%s"
+            .formatted(path, joined(tags), known));
   }
 
   static TensorException unknownSignature(String path, String name, List<Signature> signatures) {
     return new TensorException(
-        "The model at "
-            + path
-            + " has no signature '"
-            + name
-            + "'. "
-            + (signatures.isEmpty()
-                ? "It has none: export it with `model.export`, or give `tf.saved_model.save` its `signatures`."
-                : "Set the option `signature` to one of:" + lines(signatures)));
+        "The model at %s has no signature '%s'. %s"
+            .formatted(
+                path,
+                name,
+                signatures.isEmpty()
+                    ? "It has none: export it with `model.export`, or give `tf.saved_model.save` its `signatures`."
+                    : "Set the option `signature` to one of:" + lines(signatures)));
   }
 
   static TensorException withSignature(TensorException refusal, String path, Signature signature) {
     return new TensorException(
-        refusal.getMessage()
-            + "\nThe model at "
-            + path
-            + " has the signature"
-            + lines(List.of(signature)),
+        "%s\nThe model at %s has the signature%s"
+            .formatted(refusal.getMessage(), path, lines(List.of(signature))),
         refusal);
   }
 
@@ -166,11 +132,8 @@ public final class ModelErrors {
 
   static TensorException badBatchSize(String value) {
     return new TensorException(
-        "`batchSize` is '"
-            + value
-            + "'. Give a number of rows from 1 to "
-            + PredictOptions.MAX_BATCH_SIZE
-            + ".");
+        "`batchSize` is '%s'. Give a number of rows from 1 to %s."
+            .formatted(value, PredictOptions.MAX_BATCH_SIZE));
   }
 
   static TensorException nothingInOrOut() {
@@ -180,56 +143,38 @@ public final class ModelErrors {
 
   static TensorException notDense(String role, Port port) {
     return new TensorException(
-        "The "
-            + role
-            + " `"
-            + port.name()
-            + "` is not a dense tensor of a dtype that Spark can hold. Export a signature in which it is.");
+        "The %s `%s` is not a dense tensor of a dtype that Spark can hold. Export a signature in which it is."
+            .formatted(role, port.name()));
   }
 
   static TensorException noBatchDimension(String role, Port port) {
     return new TensorException(
-        "The "
-            + role
-            + " `"
-            + port.name()
-            + "` has no batch dimension. Export a signature in which its shape starts with None, for the rows.");
+        "The %s `%s` has no batch dimension. Export a signature in which its shape starts with None, for the rows."
+            .formatted(role, port.name()));
   }
 
   static TensorException unknownRank(Port output) {
     return new TensorException(
-        "The output `"
-            + output.name()
-            + "` has an unknown rank, so it has no batch dimension and no Spark type. Give it a shape with `tf.ensure_shape` before the export.");
+        "The output `%s` has an unknown rank, so it has no batch dimension and no Spark type. Give it a shape with `tf.ensure_shape` before the export."
+            .formatted(output.name()));
   }
 
   static TensorException outputTooLarge(Port output, long maxBytes) {
     return new TensorException(
-        "The output `"
-            + output.name()
-            + "` has over "
-            + maxBytes
-            + " bytes for each row. Raise "
-            + TensorSettings.MAX_TENSOR_BYTES
-            + ".");
+        "The output `%s` has over %s bytes for each row. Raise %s."
+            .formatted(output.name(), maxBytes, TensorSettings.MAX_TENSOR_BYTES));
   }
 
   static TensorException notAStruct(DataType type) {
     return new TensorException(
-        "The model has several inputs, so `inputs` must be a STRUCT, not "
-            + type.sql()
-            + ". Give `struct(*)`, or `named_struct` with a field for each.");
+        "The model has several inputs, so `inputs` must be a STRUCT, not %s. Give `struct(*)`, or `named_struct` with a field for each."
+            .formatted(type.sql()));
   }
 
   static TensorException missingInput(Port input, List<String> fields) {
     return new TensorException(
-        "`inputs` has no field for the input `"
-            + input.name()
-            + "`, but "
-            + some(fields)
-            + ". Add one, as with `struct(*, value AS "
-            + input.name()
-            + ")`.");
+        "`inputs` has no field for the input `%s`, but %s. Add one, as with `struct(*, value AS %s)`."
+            .formatted(input.name(), some(fields), input.name()));
   }
 
   static TensorException ambiguousInput(Port input) {
@@ -239,11 +184,8 @@ public final class ModelErrors {
 
   static TensorException needsArray(Port input, DataType type) {
     return new TensorException(
-        "The input `"
-            + input.name()
-            + "` takes several values for each row, not one "
-            + type.sql()
-            + ". Give an ARRAY.");
+        "The input `%s` takes several values for each row, not one %s. Give an ARRAY."
+            .formatted(input.name(), type.sql()));
   }
 
   static TensorException inInput(Port input, TensorException refusal) {
@@ -252,20 +194,14 @@ public final class ModelErrors {
 
   static TensorException wrongShape(Shape found) {
     return new TensorException(
-        "A row's value has the shape "
-            + found
-            + ", which does not fit. Give the input's sizes after the first, or a flat array of as many elements.");
+        "A row's value has the shape %s, which does not fit. Give the input's sizes after the first, or a flat array of as many elements."
+            .formatted(found));
   }
 
   static TensorException notOneForEachRow(Port output, Shape found, int rows) {
     return new TensorException(
-        "For "
-            + rows
-            + " rows, the output `"
-            + output
-            + "` has the shape "
-            + found
-            + ". Export a signature whose outputs have an entry for each row.");
+        "For %s rows, the output `%s` has the shape %s. Export a signature whose outputs have an entry for each row."
+            .formatted(rows, output, found));
   }
 
   private static String some(List<String> names) {

@@ -1,14 +1,19 @@
 package io.sparktensor.internal.predict;
 
+import io.sparktensor.internal.convert.Appender;
+import io.sparktensor.internal.convert.SparkTypes;
 import io.sparktensor.internal.convert.TensorEncoder;
-import io.sparktensor.internal.device.ElementVector;
 import io.sparktensor.internal.device.Signature.Port;
-import io.sparktensor.tensor.DType;
+import io.sparktensor.internal.vector.Column;
+import io.sparktensor.internal.vector.ColumnMemory;
+import io.sparktensor.internal.vector.ColumnTensors;
+import io.sparktensor.internal.vector.GatheredTensors;
+import io.sparktensor.internal.vector.NestedColumn;
+import io.sparktensor.internal.vector.Rules;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
 import java.io.Serializable;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
@@ -20,24 +25,11 @@ import org.jspecify.annotations.Nullable;
 final class ModelInput implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  /**
-   * The scalars that most columns are. They are gathered as they are and cast by the batch, since a
-   * tensor for each would cost more than a small model does.
-   */
-  private static final Map<DataType, DType> PLAIN =
-      Map.of(
-          DataTypes.IntegerType, DType.INT32,
-          DataTypes.LongType, DType.INT64,
-          DataTypes.FloatType, DType.FLOAT32,
-          DataTypes.DoubleType, DType.FLOAT64,
-          DataTypes.StringType, DType.STRING);
-
   final int ordinal;
   private final Port port;
   private final Shape wanted;
   private final DataType type;
   private final TensorEncoder encoder;
-  private final @Nullable DType plain;
 
   /** Plans for a field's type, and refuses one that no value of would do. */
   ModelInput(Port port, int ordinal, DataType type, long maxBytes) {
@@ -45,7 +37,7 @@ final class ModelInput implements Serializable {
     this.port = port;
     this.wanted = port.rowShape();
     this.type = type;
-    this.plain = PLAIN.get(type);
+
     try {
       this.encoder = TensorEncoder.plan(type, port.dtype(), maxBytes);
     } catch (TensorException refusal) {
@@ -60,16 +52,11 @@ final class ModelInput implements Serializable {
     return !wanted.hasRank() || LongStream.of(wanted.dims()).allMatch(size -> Math.abs(size) == 1);
   }
 
-  /** Returns the dtype in which the values are gathered. */
-  DType gatheredAs() {
-    return plain == null ? port.dtype() : plain;
-  }
-
   /**
-   * Returns a row's value in the input's shape, or null for a plain scalar, which needs nothing.
+   * Returns a row's value in the input's shape, or null for a scalar: those convert by the batch.
    */
   @Nullable Tensor convert(InternalRow row) {
-    if (plain != null) {
+    if (encoder.rank() == 0) {
       return null;
     }
     try {
@@ -79,39 +66,48 @@ final class ModelInput implements Serializable {
     }
   }
 
-  /** Appends a row's plain scalar, and returns its size. */
-  int addPlain(InternalRow row, ElementVector out) {
-    DType dtype = gatheredAs();
-    switch (dtype) {
-      case INT32 -> out.addInt(row.getInt(ordinal));
-      case INT64 -> out.addLong(row.getLong(ordinal));
-      case FLOAT32 -> out.addInt(Float.floatToRawIntBits(row.getFloat(ordinal)));
-      case FLOAT64 -> out.addLong(Double.doubleToRawLongBits(row.getDouble(ordinal)));
-      default -> {
-        byte[] bytes = row.getUTF8String(ordinal).getBytes();
-        out.addString(bytes);
-        return bytes.length;
-      }
-    }
-    return dtype.byteWidth();
-  }
+  /** The values that rows of one shape have for this input. */
+  final class Values {
+    final Column column;
+    private final Appender scalars;
+    private final @Nullable Shape shape;
 
-  /**
-   * Returns what was gathered as the tensor that the model takes.
-   *
-   * @param converted the shape of what {@link #convert} gave for each of the rows
-   */
-  Tensor batch(Tensor elements, int rows, @Nullable Shape converted) {
-    LongStream rowDims =
-        converted == null
-            ? LongStream.generate(() -> 1).limit(wanted.hasRank() ? wanted.rank() : 0)
-            : LongStream.of(converted.dims());
-    try {
-      return elements
-          .cast(port.dtype())
-          .reshape(LongStream.concat(LongStream.of(rows), rowDims).toArray());
-    } catch (TensorException refusal) {
-      throw ModelErrors.inInput(port, refusal);
+    /** Takes the shape of what {@link #convert} gives for each of the rows. */
+    Values(@Nullable Shape shape, ColumnMemory memory) {
+      this.shape = shape;
+      this.column =
+          shape == null
+              ? memory.add(SparkTypes.fromSpark(type))
+              : GatheredTensors.of(port.dtype(), memory).column();
+      this.scalars = new Appender(shape == null ? type : DataTypes.NullType, column, size -> {});
+    }
+
+    /** Appends a row's value, and returns its size. */
+    long add(InternalRow row, @Nullable Tensor converted) {
+      long before = column.byteSize();
+      if (converted == null) {
+        scalars.add(row, ordinal);
+      } else {
+        new GatheredTensors(column, port.dtype()).add(converted);
+      }
+      return column.byteSize() - before;
+    }
+
+    /** Returns the tensor that the model takes, which holds until the column changes. */
+    Tensor batch(int rows) {
+      LongStream rowDims =
+          shape == null
+              ? LongStream.generate(() -> 1).limit(wanted.hasRank() ? wanted.rank() : 0)
+              : LongStream.of(shape.dims());
+      try {
+        Tensor flat =
+            shape == null
+                ? new ColumnTensors(NestedColumn.of(column), port.dtype(), Rules.FUNCTIONS).flat()
+                : new GatheredTensors(column, port.dtype()).flat();
+        return flat.reshape(LongStream.concat(LongStream.of(rows), rowDims).toArray());
+      } catch (TensorException refusal) {
+        throw ModelErrors.inInput(port, refusal);
+      }
     }
   }
 

@@ -1,36 +1,29 @@
 package io.sparktensor.internal.predict;
 
-import io.sparktensor.arrow.Shared;
-import io.sparktensor.internal.device.ElementVector;
+import io.sparktensor.internal.vector.ColumnMemory;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** Rows whose values have equal shapes, in an Arrow vector for each input: one call of a model. */
 final class RowGroup implements AutoCloseable {
-  private final ModelInput[] inputs;
+  private final ColumnMemory memory = new ColumnMemory("a model's inputs");
   private final List<@Nullable Shape> shapes;
-  private final ElementVector[] vectors;
+  private final ModelInput.Values[] values;
 
   /** Where each row is in its batch. */
   private int[] indices = new int[1];
 
   private int count;
 
-  /** Takes the shape of each input's converted value, or null for a plain scalar. */
-  RowGroup(ModelInput[] inputs, List<@Nullable Shape> shapes, BufferAllocator memory) {
-    this.inputs = inputs;
+  /** Takes the shape of each input's converted value, or null for a scalar. */
+  RowGroup(ModelInput[] inputs, List<@Nullable Shape> shapes) {
     this.shapes = shapes;
-    this.vectors =
-        Arrays.stream(inputs)
-            .map(input -> new ElementVector(input.gatheredAs(), memory))
-            .toArray(ElementVector[]::new);
+    this.values = new ModelInput.Values[inputs.length];
+    Arrays.setAll(values, i -> inputs[i].new Values(shapes.get(i), memory));
   }
 
   int count() {
@@ -55,14 +48,8 @@ final class RowGroup implements AutoCloseable {
   /** Appends a row, and returns the size of its values. */
   long add(int index, InternalRow row, @Nullable Tensor[] converted) {
     long bytes = 0;
-    for (int i = 0; i < inputs.length; i++) {
-      Tensor value = converted[i];
-      if (value == null) {
-        bytes += inputs[i].addPlain(row, vectors[i]);
-      } else {
-        vectors[i].add(value);
-        bytes += value.byteSize();
-      }
+    for (int i = 0; i < values.length; i++) {
+      bytes += values[i].add(row, converted[i]);
     }
     if (count == indices.length) {
       indices = Arrays.copyOf(indices, 2 * count);
@@ -71,28 +58,18 @@ final class RowGroup implements AutoCloseable {
     return bytes;
   }
 
-  /** Lends out the vectors as the model's input tensors. */
-  <T> T withTensors(Function<List<Tensor>, T> user) {
-    List<Shared<Tensor>> shared = new ArrayList<>();
-    try {
-      List<Tensor> tensors = new ArrayList<>();
-      for (int i = 0; i < inputs.length; i++) {
-        shared.add(vectors[i].share());
-        tensors.add(inputs[i].batch(shared.get(i).get(), count, shapes.get(i)));
-      }
-      return user.apply(tensors);
-    } finally {
-      shared.forEach(Shared::close);
-    }
+  /** The model's inputs, which hold until the group changes. */
+  List<Tensor> tensors() {
+    return Arrays.stream(values).map(input -> input.batch(count)).toList();
   }
 
   void clear() {
     count = 0;
-    Arrays.stream(vectors).forEach(ElementVector::clear);
+    Arrays.stream(values).forEach(input -> input.column.truncate(0));
   }
 
   @Override
   public void close() {
-    Arrays.stream(vectors).forEach(ElementVector::close);
+    memory.close();
   }
 }

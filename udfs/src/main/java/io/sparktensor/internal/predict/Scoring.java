@@ -1,7 +1,6 @@
 package io.sparktensor.internal.predict;
 
 import io.sparktensor.internal.device.Model;
-import io.sparktensor.internal.vector.ArrowMemory;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
@@ -11,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * from the first row that needs it until it is closed.
  */
 public final class Scoring implements AutoCloseable {
-  private final BufferAllocator memory = ArrowMemory.newAllocator("tensor-predict", Long.MAX_VALUE);
+
   private final Scorer scorer;
   private final @Nullable Tensor[] converted;
   private final Map<List<@Nullable Shape>, RowGroup> groups = new LinkedHashMap<>();
@@ -64,7 +62,7 @@ public final class Scoring implements AutoCloseable {
       for (Tensor value : converted) {
         shapes.add(value == null ? null : value.shape());
       }
-      latest = groups.computeIfAbsent(shapes, key -> new RowGroup(inputs, key, memory));
+      latest = groups.computeIfAbsent(shapes, key -> new RowGroup(inputs, key));
     }
     return latest.add(index, row, converted) + scorer.outputs.rowBytes;
   }
@@ -85,8 +83,7 @@ public final class Scoring implements AutoCloseable {
         if (group.count() > 0) {
           Model model = model();
           try {
-            calls.accept(
-                group.withTensors(inputs -> call(model, inputs, group, results)), group.count());
+            calls.accept(call(model, group.tensors(), group, results), group.count());
           } catch (TensorException failure) {
             failures.accept(failure);
           }
@@ -136,6 +133,5 @@ public final class Scoring implements AutoCloseable {
     }
     latest = null;
     keepOnlyTheLatestGroup();
-    memory.close();
   }
 }

@@ -1,7 +1,6 @@
 package io.sparktensor.internal.sql;
 
 import io.sparktensor.internal.tensorproto.ByteBudget;
-import io.sparktensor.internal.tensorproto.TensorProtoErrors;
 import io.sparktensor.internal.tensorproto.TensorReader;
 import io.sparktensor.proto.Layout;
 import io.sparktensor.proto.TensorProtos;
@@ -23,15 +22,15 @@ record Codec(long maxBytes) implements Serializable {
   }
 
   Tensor dense(Object argument) {
-    return as(Tensor.class, any(argument));
+    return TensorReader.as(Tensor.class, any(argument));
   }
 
   RaggedTensorValue ragged(Object argument) {
-    return as(RaggedTensorValue.class, any(argument));
+    return TensorReader.as(RaggedTensorValue.class, any(argument));
   }
 
   TensorList list(Object argument) {
-    return as(TensorList.class, any(argument));
+    return TensorReader.as(TensorList.class, any(argument));
   }
 
   /** Reads a value whose elements are going into a variant, so variants among them nest deeper. */
@@ -52,12 +51,5 @@ record Codec(long maxBytes) implements Serializable {
 
   byte[] encode(TensorValue value) {
     return TensorProtos.encode(value, Layout.CONTENT, maxBytes);
-  }
-
-  static <T extends TensorValue> T as(Class<T> kind, TensorValue value) {
-    if (!kind.isInstance(value)) {
-      throw TensorProtoErrors.wrongKind(kind, value);
-    }
-    return kind.cast(value);
   }
 }

@@ -11,9 +11,8 @@ final class ExampleErrors {
 
   static TensorException notAStruct(DataType type) {
     return new TensorException(
-        "A record's columns must be a STRUCT, not "
-            + type.sql()
-            + ". Give each column a name, as a field.");
+        "A record's columns must be a STRUCT, not %s. Give each column a name, as a field."
+            .formatted(type.sql()));
   }
 
   static TensorException charOrVarchar() {
@@ -23,16 +22,14 @@ final class ExampleErrors {
 
   static TensorException notOneRow(RecordType recordType) {
     return new TensorException(
-        "recordType="
-            + recordType
-            + " is for the tfrecord data source alone. Use Example or SequenceExample.");
+        "recordType=%s is for the tfrecord data source alone. Use Example or SequenceExample."
+            .formatted(recordType));
   }
 
   static TensorException manyRows(int rows) {
     return new TensorException(
-        "This is a Batch record, of "
-            + rows
-            + " rows. Read its file with the tfrecord data source.");
+        "This is a Batch record, of %s rows. Read its file with the tfrecord data source."
+            .formatted(rows));
   }
 
   /** Leaves out the decoder's advice for files, which a function has no use for. */

@@ -32,23 +32,14 @@ final class FunctionErrors {
             ? " Make a tensor of a value with to_tensor."
             : "";
     return new TensorException(
-        "`"
-            + parameter.name()
-            + "` must be "
-            + parameter.kind().description
-            + ", not "
-            + found
-            + "."
-            + fix);
+        "`%s` must be %s, not %s.%s"
+            .formatted(parameter.name(), parameter.kind().description, found, fix));
   }
 
   static TensorException notConstant(Parameter parameter) {
     return new TensorException(
-        "`"
-            + parameter.name()
-            + "` must be "
-            + parameter.kind().description
-            + ", the same for every row. Give a literal.");
+        "`%s` must be %s, the same for every row. Give a literal."
+            .formatted(parameter.name(), parameter.kind().description));
   }
 
   static TensorException unknownChoice(
@@ -72,13 +63,8 @@ final class FunctionErrors {
 
   static TensorException negativeSize(String name, int axis, long size) {
     return new TensorException(
-        "`"
-            + name
-            + "` has the negative size "
-            + size
-            + " at ["
-            + axis
-            + "]. Give every dimension a size of 0 or more.");
+        "`%s` has the negative size %s at [%s]. Give every dimension a size of 0 or more."
+            .formatted(name, size, axis));
   }
 
   static TensorException notScalar(String name, DataType type) {
@@ -87,8 +73,7 @@ final class FunctionErrors {
 
   static TensorException noRawBytes(DType dtype) {
     return new TensorException(
-        "Raw bytes need a dtype of fixed width, a number or bool, not "
-            + dtype
-            + ". Use to_tensor and from_tensor for strings.");
+        "Raw bytes need a dtype of fixed width, a number or bool, not %s. Use to_tensor and from_tensor for strings."
+            .formatted(dtype));
   }
 }

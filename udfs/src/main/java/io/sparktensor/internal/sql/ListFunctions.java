@@ -101,7 +101,7 @@ final class ListFunctions {
   }
 
   private static byte[] fromTensor(Codec codec, Object[] arguments) {
-    Tensor tensor = Codec.as(Tensor.class, codec.nested(arguments[0]));
+    Tensor tensor = TensorReader.as(Tensor.class, codec.nested(arguments[0]));
     if (tensor.shape().rank() > 0) {
       codec.budget().chargeOverhead(tensor.shape().dim(0), ByteBudget.BYTES_PER_TENSOR);
     }
@@ -122,6 +122,6 @@ final class ListFunctions {
   private static byte[] stack(Codec codec, Object[] arguments) {
     TensorValue value = codec.any(arguments[0]);
     return codec.encode(
-        value instanceof Tensor ? value : Codec.as(TensorList.class, value).stack());
+        value instanceof Tensor ? value : TensorReader.as(TensorList.class, value).stack());
   }
 }

@@ -96,11 +96,8 @@ public record EmbeddedSchema(String layout, int rows, int version) {
     }
     if (Long.compareUnsigned(version, FORMAT_VERSION) > 0) {
       throw new TensorException(
-          "Its embedded schema has format version "
-              + Long.toUnsignedString(version)
-              + ", and this release reads up to version "
-              + FORMAT_VERSION
-              + ". Upgrade spark-tensor, or set recordType=ByteArray.");
+          "Its embedded schema has format version %s, and this release reads up to version %s. Upgrade spark-tensor, or set recordType=ByteArray."
+              .formatted(Long.toUnsignedString(version), FORMAT_VERSION));
     }
     if (!unedited) {
       return null;
@@ -151,10 +148,7 @@ public record EmbeddedSchema(String layout, int rows, int version) {
 
   private static TensorException tooLong(int length) {
     return new TensorException(
-        "The schema takes "
-            + length
-            + " bytes, and at most "
-            + MAX_LAYOUT_BYTES
-            + " can be embedded. Write fewer columns, or set embedSchema=false.");
+        "The schema takes %s bytes, and at most %s can be embedded. Write fewer columns, or set embedSchema=false."
+            .formatted(length, MAX_LAYOUT_BYTES));
   }
 }

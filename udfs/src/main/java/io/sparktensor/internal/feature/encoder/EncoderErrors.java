@@ -97,11 +97,8 @@ final class EncoderErrors {
 
   static TensorException unreadable(String encoder, Exception cause) {
     return new TensorException(
-        "The encoder "
-            + encoder
-            + " is damaged or cannot be read. "
-            + reason(cause)
-            + " Use a whole copy of it, or fit it again.",
+        "The encoder %s is damaged or cannot be read. %s Use a whole copy of it, or fit it again."
+            .formatted(encoder, reason(cause)),
         cause);
   }
 

@@ -17,9 +17,8 @@ final class SpecErrors {
 
   static TensorException noFeatures() {
     return new TensorException(
-        "The spec must be a JSON object with a member for each output column, such as {\"fare\": "
-            + EXAMPLE
-            + "}.");
+        "The spec must be a JSON object with a member for each output column, such as {\"fare\": %s}."
+            .formatted(EXAMPLE));
   }
 
   static TensorException notAFeature(Object found) {

@@ -3,13 +3,13 @@ package io.sparktensor.internal.device.tensorflow;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sparktensor.arrow.Shared;
 import io.sparktensor.internal.device.Device;
 import io.sparktensor.internal.device.Device.Location;
-import io.sparktensor.internal.device.ElementVector;
 import io.sparktensor.internal.device.RandomTensors;
 import io.sparktensor.internal.device.Request;
 import io.sparktensor.internal.device.Requests;
+import io.sparktensor.internal.vector.ColumnMemory;
+import io.sparktensor.internal.vector.GatheredTensors;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
@@ -23,8 +23,6 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -128,14 +126,13 @@ class TensorFlowDeviceTest {
     Request.Group group = requests.get(0).group();
     List<Tensor> expected =
         requests.stream().map(one -> results(Device.JVM, Requests.of(one)).get(0)).toList();
-    try (BufferAllocator memory = new RootAllocator();
-        ElementVector inputs = new ElementVector(group.dtype(), memory)) {
+    try (ColumnMemory memory = new ColumnMemory("test")) {
+      GatheredTensors inputs = GatheredTensors.of(group.dtype(), memory);
       requests.forEach(request -> inputs.add(request.input()));
-      try (Shared<Tensor> shared = inputs.share()) {
-        Requests all = new Requests(group, requests.size(), shared.get());
-        assertThat(results(device, all)).as("%s", group).isEqualTo(expected);
-        assertThat(results(Device.JVM, all)).as("%s", group).isEqualTo(expected);
-      }
+
+      Requests all = new Requests(group, requests.size(), inputs.flat());
+      assertThat(results(device, all)).as("%s", group).isEqualTo(expected);
+      assertThat(results(Device.JVM, all)).as("%s", group).isEqualTo(expected);
     }
   }
 
