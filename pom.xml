@@ -159,6 +159,7 @@
           <version>3.5.2</version>
           <configuration>
             <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${spark.jvm.flags}</argLine>
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <arrow.memory.debug.allocator>true</arrow.memory.debug.allocator>
             </systemPropertyVariables>

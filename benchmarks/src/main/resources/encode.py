@@ -4,7 +4,6 @@ It answers the same requests as the Java worker, one a line: `run` and `check`.
 """
 
 import json
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame, SparkSession
+import sessions
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 
@@ -58,18 +58,8 @@ def with_keras(rows: DataFrame, encoder: str, schema: Any) -> DataFrame:
     return rows.fillna(0).fillna("").mapInPandas(encode, schema)
 
 
-def main(way: str, bundle: str, folder: str, encoder: str) -> None:
-    os.environ["PYSPARK_PYTHON"] = sys.executable
-    spark = (
-        SparkSession.builder.master("local[1]")
-        .config("spark.jars", bundle)
-        .config("spark.sql.extensions", "io.sparktensor.TensorExtensions")
-        .config("spark.driver.memory", "2g")
-        .config("spark.log.level", "ERROR")
-        .config("spark.ui.enabled", "false")
-        .config("spark.ui.showConsoleProgress", "false")
-        .getOrCreate()
-    )
+def main(way: str, folder: str, encoder: str) -> None:
+    spark = sessions.start(1, "2g")
     rows = spark.read.parquet(folder)
     rows.createTempView("ctr")
     spark.read.parquet(encoder).createTempView("encoder")

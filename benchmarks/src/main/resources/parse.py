@@ -51,9 +51,15 @@ def with_batches(folder: Path, column: str, shuffle: bool = False) -> Pass:
 
 
 def with_protobuf(folder: Path, column: str) -> Pass:
+    import spark_tensor as st
+
+    schema = st.open(folder).schema
+    return lambda: totals(parse_each(records(folder), schema), column)
+
+
+def parse_each(serialized: Iterable[bytes], schema: Any) -> Iterator[dict[str, Any]]:
     """The loop that one writes by hand: an `Example` for each record, and a list for each column."""
     import pyarrow as pa
-    import spark_tensor as st
     from tensorflow.core.example.example_pb2 import Example
 
     def getter(kind: Any) -> Callable[[Any], Any]:
@@ -72,21 +78,17 @@ def with_protobuf(folder: Path, column: str) -> Pass:
             return np.concatenate(values), np.cumsum([len(row) for row in values])
         return np.array(values, object if isinstance(values[0], str) else None)
 
-    getters = [(field.name, getter(field.type)) for field in st.open(folder).schema]
-
-    def batches() -> Iterator[dict[str, Any]]:
-        lists: dict[str, list[Any]] = {name: [] for name, _ in getters}
-        for record in records(folder):
-            features = Example.FromString(record).features.feature
-            for name, get in getters:
-                lists[name].append(get(features[name]))
-            if len(lists[column]) == BATCH_SIZE:
-                yield {name: array(values) for name, values in lists.items()}
-                lists = {name: [] for name in lists}
-        if lists[column]:
+    getters = [(field.name, getter(field.type)) for field in schema]
+    lists: dict[str, list[Any]] = {name: [] for name, _ in getters}
+    for count, record in enumerate(serialized, start=1):
+        features = Example.FromString(record).features.feature
+        for name, get in getters:
+            lists[name].append(get(features[name]))
+        if count % BATCH_SIZE == 0:
             yield {name: array(values) for name, values in lists.items()}
-
-    return lambda: totals(batches(), column)
+            lists = {name: [] for name in lists}
+    if any(lists.values()):
+        yield {name: array(values) for name, values in lists.items()}
 
 
 def records(folder: Path) -> Iterator[bytes]:

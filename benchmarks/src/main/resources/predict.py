@@ -18,8 +18,9 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import sessions
 from pyspark.ml.functions import predict_batch_udf
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import FloatType
 
@@ -45,22 +46,25 @@ def network(schema: pa.Schema) -> Any:
             inputs[field.name] = keras.Input((), dtype=str(field.type), name=field.name)
             part = layers.Embedding(1000, 4)(layers.Hashing(1000)(inputs[field.name]))
         parts.append(part)
+    return keras.Model(inputs, head(parts))
+
+
+def head(parts: list[Any]) -> Any:
+    from keras import layers
+
     x = layers.Concatenate()(parts) if len(parts) > 1 else parts[0]
     for width in (64, 32):
         x = layers.Dense(width, activation="relu")(x)
-    return keras.Model(inputs, layers.Dense(1, activation="sigmoid")(x))
+    return layers.Dense(1, activation="sigmoid")(x)
 
 
 def export(model: Path, folders: list[str]) -> None:
     """Writes the model, and beside it the sum of Keras's own scores for the first folder."""
     import tensorflow as tf
-    from tensorflow.core.config import flags
 
-    # In conda-forge's build of TensorFlow 2.19, an export crashes in the fingerprint.
-    flags.config().saved_model_fingerprinting.reset(False)
     table = pq.read_table(folders[0])
     keras_model = network(table.schema)
-    keras_model.export(str(model), verbose=False)
+    save(keras_model, model)
     values = {}
     for name in keras_model.input:
         column = table[name].combine_chunks()
@@ -71,6 +75,21 @@ def export(model: Path, folders: list[str]) -> None:
             array = filled.to_numpy(zero_copy_only=False)
         values[name] = tf.constant(array)
     (model / "total").write_text(str(keras_model(values).numpy().sum(dtype="float64")))
+
+
+def apart(work: Callable[..., None], *arguments: Any) -> None:
+    """Runs in a process of its own, so that this one's memory has no TensorFlow in it."""
+    process = multiprocessing.get_context("fork").Process(target=work, args=arguments)
+    process.start()
+    process.join()
+
+
+def save(model: Any, folder: Path) -> None:
+    from tensorflow.core.config import flags
+
+    # In conda-forge's build of TensorFlow 2.19, an export crashes in the fingerprint.
+    flags.config().saved_model_fingerprinting.reset(False)
+    model.export(str(folder), verbose=False)
 
 
 def in_python_workers(model: str, names: list[str]) -> Column:
@@ -144,27 +163,10 @@ def peak_megabytes() -> int:
     return sum(int(text.split("VmHWM:")[1].split()[0]) for text in statuses) // 1024
 
 
-def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
+def main(way: str, model: Path, folders: list[str]) -> None:
     if way != "scan":
-        # In a process of its own, so that the peak memory here has no TensorFlow in it.
-        exporter = multiprocessing.get_context("fork").Process(
-            target=export, args=(model, folders)
-        )
-        exporter.start()
-        exporter.join()
-    os.environ["PYSPARK_PYTHON"] = sys.executable
-    settings = {
-        "spark.driver.extraClassPath": jars,
-        "spark.driver.extraJavaOptions": "-Xms1g -XX:+AlwaysPreTouch",
-        "spark.driver.memory": "1g",
-        "spark.log.level": "ERROR",
-        "spark.sql.extensions": "io.sparktensor.TensorExtensions",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-    }
-    spark = (
-        SparkSession.builder.master("local[1]").config(map=dict(settings)).getOrCreate()
-    )
+        apart(export, model, folders)
+    spark = sessions.start(1, "1g")
     first = spark.read.parquet(folders[0])
     key, *names = first.columns
     score = scores(way, model, names).alias("score")
@@ -201,4 +203,4 @@ def main(way: str, jars: str, model: Path, folders: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]), sys.argv[4:])
+    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])

@@ -32,6 +32,7 @@ record Case(
     FEATURES(Sample::allCpuNanos),
     /** By wall time on one core, since the baseline works in two processes. */
     PREDICT(Sample::wallNanos),
+    WHOLE_JOB(Sample::wallNanos),
     CORES(Sample::wallNanos),
     /** By wall time, since TensorFlow's own threads are not in a task's CPU time. */
     DEVICES(Sample::wallNanos);

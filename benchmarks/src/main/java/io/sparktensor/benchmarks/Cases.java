@@ -54,6 +54,7 @@ final class Cases {
     cases.addAll(FeatureCases.all());
     cases.add(PredictJob.on(CTR, 3));
     cases.add(PredictJob.on(EMBED, 2));
+    cases.add(WholeJob.onCtr(4));
     cases.addAll(devices());
     return List.copyOf(cases);
   }

@@ -1,9 +1,7 @@
 package io.sparktensor.benchmarks;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -30,12 +28,9 @@ record ParseJob(String reader, String recordType) implements PythonJob {
   }
 
   @Override
-  public List<String> command(String python, Input input) throws IOException {
-    try (InputStream script = ParseJob.class.getResourceAsStream("/parse.py")) {
-      String source = new String(script.readAllBytes(), StandardCharsets.UTF_8);
-      String folder = storage().folder(input).toString();
-      return List.of(python, "-c", source, reader, folder, PythonJob.checksum(input.workload()));
-    }
+  public List<String> command(Input input) {
+    return List.of(
+        "parse", reader, storage().folder(input).toString(), PythonJob.checksum(input.workload()));
   }
 
   private Storage storage() {

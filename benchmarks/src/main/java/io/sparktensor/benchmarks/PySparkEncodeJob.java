@@ -1,10 +1,6 @@
 package io.sparktensor.benchmarks;
 
 import io.sparktensor.FeatureEncoder;
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URISyntaxException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,25 +25,11 @@ record PySparkEncodeJob(String way) implements PythonJob {
   }
 
   @Override
-  public List<String> command(String python, Input input) throws IOException {
-    try (InputStream script = PySparkEncodeJob.class.getResourceAsStream("/encode.py")) {
-      String source = new String(script.readAllBytes(), StandardCharsets.UTF_8);
-      String rows = ROWS.folder(input).toString();
-      return List.of(python, "-c", source, way, bundle(), rows, encoder(input).toString());
-    }
+  public List<String> command(Input input) {
+    return List.of("encode", way, ROWS.folder(input).toString(), encoder(input).toString());
   }
 
   private static Path encoder(Input input) {
     return input.copy("encoder");
-  }
-
-  private static String bundle() throws IOException {
-    try {
-      return Path.of(
-              FeatureEncoder.class.getProtectionDomain().getCodeSource().getLocation().toURI())
-          .toString();
-    } catch (URISyntaxException e) {
-      throw new IOException(e);
-    }
   }
 }

@@ -2,11 +2,15 @@ package io.sparktensor.benchmarks;
 
 import io.sparktensor.benchmarks.baseline.EmptyFormat;
 import io.sparktensor.benchmarks.baseline.StandInFormat;
-import java.nio.file.Files;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -19,6 +23,9 @@ record Storage(String name, String format, Map<String, String> options) {
   static final Storage STAND_IN = new Storage("stand-in", StandInFormat.class.getName(), Map.of());
   static final Storage PARQUET = new Storage("parquet", "parquet", Map.of());
   static final Storage EMPTY = new Storage("empty", EmptyFormat.class.getName(), Map.of());
+
+  /** The system property that names a folder for all that is written, such as {@code s3a://a/b}. */
+  static final String STORE = "benchmarks.store";
 
   /** The option under which embed's floats come back rounded. */
   static final String ROUNDING = "dtype.emb";
@@ -49,16 +56,50 @@ record Storage(String name, String format, Map<String, String> options) {
     return input.copy(name);
   }
 
+  /** The folder as Spark is given it: on the object store if {@link #STORE} names one. */
+  private String location(Input input) {
+    String store = System.getProperty(STORE);
+    return store == null ? folder(input).toString() : store + "/" + folder(input).getFileName();
+  }
+
+  /** Deletes what has been written. */
+  void clear(Input input) {
+    withFolder(input, (files, folder) -> files.delete(folder, true));
+  }
+
+  long size(Input input) {
+    return withFolder(
+        input,
+        (files, folder) ->
+            Stream.of(files.listStatus(folder, file -> file.getName().startsWith("part-")))
+                .mapToLong(FileStatus::getLen)
+                .sum());
+  }
+
+  private interface FolderUse<T> {
+    T of(FileSystem files, org.apache.hadoop.fs.Path folder) throws IOException;
+  }
+
+  private <T> T withFolder(Input input, FolderUse<T> use) {
+    var folder = new org.apache.hadoop.fs.Path(location(input));
+    try {
+      return use.of(
+          folder.getFileSystem(SparkSession.active().sessionState().newHadoopConf()), folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   void write(Dataset<Row> rows, Input input) {
     (options.containsKey(NESTING) ? rows.selectExpr("id", "array(tokens) AS nested") : rows)
         .write()
         .format(format)
         .options(options)
-        .save(folder(input).toString());
+        .save(location(input));
   }
 
   void writeIfMissing(Supplier<Dataset<Row>> rows, Input input) {
-    if (!Files.exists(folder(input))) {
+    if (!withFolder(input, FileSystem::exists)) {
       write(rows.get(), input);
     }
   }
@@ -68,9 +109,9 @@ record Storage(String name, String format, Map<String, String> options) {
     return options.containsKey(NESTING)
         ? reader
             .schema("id BIGINT, nested ARRAY<ARRAY<INT>>")
-            .load(folder(input).toString())
+            .load(location(input))
             .selectExpr("id", "nested[0] AS tokens")
-        : reader.schema(schema).load(folder(input).toString());
+        : reader.schema(schema).load(location(input));
   }
 
   /**

@@ -39,7 +39,7 @@ final class SuiteRun implements AutoCloseable {
     }
     for (Case benchmark : cases) {
       report.add(benchmark, benchmark.input(options.data, options.scale), measure(benchmark));
-      if (benchmark.suite() == Case.Suite.PREDICT) {
+      if (benchmark.suite() == Case.Suite.PREDICT || benchmark.suite() == Case.Suite.WHOLE_JOB) {
         askAll("note", benchmark)
             .forEach((contender, note) -> report.addNote(benchmark, contender, note));
       }
@@ -56,7 +56,7 @@ final class SuiteRun implements AutoCloseable {
   private WorkerProcess start(Case benchmark, Contender contender) throws IOException {
     if (contender.job() instanceof PythonJob job) {
       Input input = benchmark.input(options.data, options.scale);
-      return new WorkerProcess(job.command(Objects.requireNonNull(options.python), input));
+      return WorkerProcess.python(Objects.requireNonNull(options.python), job.command(input));
     }
     return WorkerProcess.jvm(contender.settings(), options);
   }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.launcher.JavaModuleOptions;
 
@@ -31,13 +32,30 @@ final class WorkerProcess implements AutoCloseable {
   private boolean ready;
 
   /** Starts the process and does not wait for it. */
-  WorkerProcess(List<String> command) throws IOException {
+  private WorkerProcess(List<String> command, Map<String, String> environment) throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command).redirectError(Redirect.INHERIT);
     builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     builder.environment().put("TF_CPP_MIN_LOG_LEVEL", "3");
+    builder.environment().putAll(environment);
     process = builder.start();
     requests = process.outputWriter(UTF_8);
     replies = process.inputReader(UTF_8);
+  }
+
+  /** A module of this jar, which is told the jars that PySpark lacks. */
+  static WorkerProcess python(String program, List<String> module) throws IOException {
+    List<String> command = Stream.concat(Stream.of(program, "-m"), module.stream()).toList();
+    String modules =
+        jars("benchmarks") + File.pathSeparator + System.getenv().getOrDefault("PYTHONPATH", "");
+    String jars = jars("spark-tensor-|benchmarks|tensorflow-core-native|javacpp|protobuf-java");
+    return new WorkerProcess(
+        command, Map.of("PYTHONPATH", modules, "BENCHMARK_JARS", jars, "PYSPARK_PYTHON", program));
+  }
+
+  private static String jars(String prefixes) {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(jar -> new File(jar).getName().matches("(" + prefixes + ").*\\.jar"))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   /** A JVM with the flags that {@code spark-submit} gives it. */
@@ -62,7 +80,7 @@ final class WorkerProcess implements AutoCloseable {
     command.addAll(options.jvmFlags);
     command.addAll(
         List.of(Worker.class.getName(), options.data.toString(), Double.toString(options.scale)));
-    return new WorkerProcess(command);
+    return new WorkerProcess(command, Map.of());
   }
 
   void awaitReady() throws IOException {

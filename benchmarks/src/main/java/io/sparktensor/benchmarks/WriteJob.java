@@ -1,9 +1,6 @@
 package io.sparktensor.benchmarks;
 
-import java.io.File;
-import java.util.Arrays;
 import java.util.Optional;
-import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -17,7 +14,7 @@ record WriteJob(Storage storage, @Nullable String filter) implements SparkJob {
 
   @Override
   public Runnable setUp(SparkSession spark, Input input) {
-    FileUtil.fullyDelete(storage.folder(input).toFile());
+    storage.clear(input);
     Dataset<Row> rows = filter == null ? input.read(spark) : input.read(spark).where(filter);
     return () -> storage.write(rows, input);
   }
@@ -32,7 +29,6 @@ record WriteJob(Storage storage, @Nullable String filter) implements SparkJob {
 
   @Override
   public long bytesWritten(Input input) {
-    File[] parts = storage.folder(input).toFile().listFiles((in, name) -> name.startsWith("part-"));
-    return Arrays.stream(parts).mapToLong(File::length).sum();
+    return storage.size(input);
   }
 }

@@ -15,6 +15,7 @@ import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.ColumnMemory;
 import io.sparktensor.internal.vector.Type;
 import io.sparktensor.internal.vector.TypeId;
+import io.sparktensor.tensor.TensorException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

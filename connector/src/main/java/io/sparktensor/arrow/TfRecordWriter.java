@@ -9,6 +9,7 @@ import io.sparktensor.internal.record.RecordOutput;
 import io.sparktensor.internal.record.WritePlan;
 import io.sparktensor.internal.vector.Type;
 import io.sparktensor.internal.vector.VectorAppender;
+import io.sparktensor.tensor.TensorException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
