@@ -103,7 +103,6 @@ class FileSourceSuite extends SparkSuite {
   test("a file cut short fails the read, unless the user chooses to go on") {
     val folder = write(table)
     val file = partFiles(folder).head
-    Files.delete(file.resolveSibling(s".${file.getFileName}.crc"))
     Files.write(file, Files.readAllBytes(file).dropRight(3))
 
     val failure = causes(reader.load(folder).collect()).find(_.isInstanceOf[TensorException])
