@@ -30,6 +30,7 @@ final class ModelFunctions {
                   options are `signature`, `tags` and `batchSize`.
                   """)
               .example("tensor_predict('examples/models/half_plus_two', 3).y", "3.5")
+              .since("0.2.0")
               .boundBy("a struct of the model's outputs", ModelFunctions::predict));
 
   private ModelFunctions() {}

@@ -25,9 +25,8 @@ record SqlFunction(
     String resultName,
     String summary,
     List<Example> examples,
+    String since,
     Function<Call, Expression> binder) {
-
-  private static final String SINCE = "0.1.0";
 
   /** An expression, and its result when cast to STRING. A test runs each one. */
   record Example(String sql, String result) {}
@@ -95,7 +94,7 @@ record SqlFunction(
         shown,
         "",
         "misc_funcs",
-        SINCE,
+        since,
         "",
         "built-in");
   }
@@ -108,6 +107,7 @@ record SqlFunction(
     private String resultName = "a tensor";
     private Function<Call, DataType> resultType = call -> DataTypes.BinaryType;
     private String summary = "";
+    private String since = "0.1.0";
     private boolean nullOnError;
 
     private Declaration(String name, List<Parameter> parameters) {
@@ -137,6 +137,11 @@ record SqlFunction(
       return this;
     }
 
+    Declaration since(String version) {
+      since = version;
+      return this;
+    }
+
     Declaration nullOnError() {
       nullOnError = true;
       return this;
@@ -154,12 +159,13 @@ record SqlFunction(
 
     /** Ends the declaration with what makes one call's whole expression. */
     SqlFunction boundBy(String resultName, Function<Call, Expression> binder) {
-      return new SqlFunction(name, parameters, resultName, summary, List.copyOf(examples), binder);
+      return new SqlFunction(name, parameters, resultName, summary, List.copyOf(examples), since, binder);
     }
 
     /** Ends the declaration of a feature function, whose encoder knows the result's type. */
     SqlFunction encodedBy(String resultName, Function<Call, ColumnEncoder> planner) {
       return returns(resultName, call -> planner.apply(call).resultType())
+          .since("0.2.0")
           .plannedBy(call -> new FeatureKernel(planner.apply(call)));
     }
 
