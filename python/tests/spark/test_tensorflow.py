@@ -28,7 +28,8 @@ def described(value):
 def assert_same_batches(df, path, options):
     st.write(df, path, "overwrite", **options)
     parser = {}
-    exec(df.select(T.feature_spec(F.struct("*"), options | {"default": "zero"})).first()[0], parser)  # noqa: S102
+    as_written = options | {"default": "zero", "inheritLayout": True}
+    exec(df.select(T.feature_spec(F.struct("*"), as_written)).first()[0], parser)  # noqa: S102
     theirs, export = parser["dataset"](str(path), 25), st.open(path)
     expected = list(map(described, theirs))
     for batch, wanted in zip(export.batches(25, default="zero"), expected, strict=True):
@@ -64,7 +65,8 @@ def test_serialized_columns(spark, tmp_path):
         "IF(id = 3, NULL, to_tensor(array(id, 2), 'quint8')) AS shaped",
         "to_tensor(array(string(id))) AS unshaped",
         "IF(id = 4, NULL, to_ragged(array(array(id), array()))) AS ragged",
-        "to_tensor(id) AS opaque",
+        "to_tensor(id) AS inherited",
+        "concat(to_tensor(id), X'') AS opaque",
     )
     dtypes = {"shaped": "quint8", "unshaped": "string", "ragged": "int64"}
     options = {"encoding": "serialized", "dtype": dtypes, "shape.shaped": 2, "raggedRank.ragged": 1}

@@ -70,7 +70,9 @@ class Today:
             outputCols=[f"{name}_out" for name in bucketed],
             numBuckets=spec[bucketed[0]]["num_bins"],
         )
-        scaler = mllib.StandardScaler(inputCol="numbers", outputCol="scaled", withMean=True)
+        scaler = mllib.StandardScaler(
+            inputCol="numbers", outputCol="scaled", withMean=True
+        )
         stages: list[Any] = [
             indexer.fit(filled),
             discretizer.fit(filled),
@@ -82,10 +84,15 @@ class Today:
             table = table.fillna(0).fillna("")
             for stage in stages:
                 table = stage.transform(table)
-            table = table.withColumn("floats", vector_to_array(F.col("scaled"), "float32"))
+            table = table.withColumn(
+                "floats", vector_to_array(F.col("scaled"), "float32")
+            )
             return table.select(
                 "label",
-                *(F.col(f"{name}_out").cast("long").alias(name) for name in lookups + bucketed),
+                *(
+                    F.col(f"{name}_out").cast("long").alias(name)
+                    for name in lookups + bucketed
+                ),
                 *(F.col("floats")[at].alias(name) for at, name in enumerate(numbers)),
             )
 
@@ -141,13 +148,17 @@ def main(stack: Ours | Today, spec: Spec, scratch: Path, folders: list[str]) -> 
 
     def score(encoded: DataFrame) -> int:
         scores: Column = predict.scores(stack.way, model, list(spec))
-        return int(encoded.select(F.count(F.when(scores.between(0, 1), 1))).collect()[0][0])
+        return int(
+            encoded.select(F.count(F.when(scores.between(0, 1), 1))).collect()[0][0]
+        )
 
     def run() -> tuple[DataFrame, str]:
         encode = timed("fit", lambda: stack.fit(rows, spec))
         encoded = timed("plan", lambda: encode(rows))
         timed("encode and export", lambda: stack.export(encoded, export))
-        count, labels = timed("read", lambda: parse.totals(stack.epoch(export, encoded), "label"))
+        count, labels = timed(
+            "read", lambda: parse.totals(stack.epoch(export, encoded), "label")
+        )
         if timed("encode and score", lambda: score(encoded)) != count:
             raise AssertionError("Not every row has a score.")
         return encoded, f"{count} rows, checksum {labels}"
@@ -162,12 +173,23 @@ def main(stack: Ours | Today, spec: Spec, scratch: Path, folders: list[str]) -> 
         elif request.startswith("note"):
             timed("encode alone", encoded.write.format("noop").mode("append").save)
             # The first two runs are the warm-up.
-            medians = {step: statistics.median(times[2:] or times) for step, times in seconds.items()}
-            print(", ".join(f"{step} {s:.2f} s" for step, s in medians.items()), flush=True)
+            medians = {
+                step: statistics.median(times[2:] or times)
+                for step, times in seconds.items()
+            }
+            print(
+                ", ".join(f"{step} {s:.2f} s" for step, s in medians.items()),
+                flush=True,
+            )
         else:
             print(checksum, flush=True)
 
 
 if __name__ == "__main__":
     name, spec_json, scratch_folder, *inputs = sys.argv[1:]
-    main(Ours() if name == "ours" else Today(), json.loads(spec_json), Path(scratch_folder), inputs)
+    main(
+        Ours() if name == "ours" else Today(),
+        json.loads(spec_json),
+        Path(scratch_folder),
+        inputs,
+    )
