@@ -85,10 +85,10 @@ class LimitsTest extends SourceTestBase {
 
   @Test
   void aLaterFormatVersion() throws IOException {
-    String folder = files(Frames.of(HexFormat.of().parseHex("a2b50a020802")));
+    String folder = files(Frames.of(HexFormat.of().parseHex("a2b50a020863")));
 
-    assertRefused(() -> read(folder), "version 2", "Upgrade", "file0");
-    assertRefused(() -> readAs("a INT", folder, "mode=DROPMALFORMED").collect(), "version 2");
+    assertRefused(() -> read(folder), "version 99", "Upgrade", "file0");
+    assertRefused(() -> readAs("a INT", folder, "mode=DROPMALFORMED").collect(), "version 99");
   }
 
   @Test
