@@ -68,7 +68,7 @@ class Today:
         discretizer = mllib.QuantileDiscretizer(
             inputCols=bucketed,
             outputCols=[f"{name}_out" for name in bucketed],
-            numBuckets=spec[bucketed[0]]["num_bins"],
+            numBucketsArray=[spec[name]["num_bins"] for name in bucketed],
         )
         scaler = mllib.StandardScaler(
             inputCol="numbers", outputCol="scaled", withMean=True
