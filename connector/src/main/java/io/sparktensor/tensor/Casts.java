@@ -18,12 +18,9 @@ final class Casts {
       throw TensorErrors.noConversion(source.dtype(), target);
     }
     ByteBuffer out = TensorBuilder.allocate(target, source.shape());
-    HalfFloat from = HalfFloat.of(source.dtype());
     HalfFloat to = HalfFloat.of(target);
     if (to != null && source.dtype() == DType.FLOAT32) {
       narrow(source.data().asIntBuffer(), to, out.asShortBuffer());
-    } else if (from != null && target == DType.FLOAT32) {
-      widen(source.data().asShortBuffer(), from, out.asIntBuffer());
     } else if (target.isInteger()) {
       toIntegers(source, target, out);
     } else {
@@ -41,18 +38,6 @@ final class Casts {
         halves[i] = format.fromFloatBits(floats[i]);
       }
       out.put(halves, 0, count);
-    }
-  }
-
-  private static void widen(ShortBuffer in, HalfFloat format, IntBuffer out) {
-    short[] halves = new short[Math.min(CHUNK, in.remaining())];
-    int[] floats = new int[halves.length];
-    for (int count; (count = Math.min(halves.length, in.remaining())) > 0; ) {
-      in.get(halves, 0, count);
-      for (int i = 0; i < count; i++) {
-        floats[i] = format.toFloatBits(halves[i]);
-      }
-      out.put(floats, 0, count);
     }
   }
 

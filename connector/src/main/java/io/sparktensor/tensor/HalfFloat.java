@@ -36,14 +36,6 @@ enum HalfFloat {
     return (short) ((bits >> 16 & SIGN) | rounded >> shift);
   }
 
-  /** As {@link #toFloat}, giving the bits. */
-  int toFloatBits(short bits) {
-    int magnitude = bits & (SIGN - 1);
-    return magnitude < 1 << fractionBits || magnitude >= infinity
-        ? Float.floatToIntBits(toFloat(bits))
-        : (bits & Integer.MIN_VALUE) | ((magnitude << shift) + rebias);
-  }
-
   static @Nullable HalfFloat of(DType dtype) {
     return dtype == DType.FLOAT16 ? FLOAT16 : dtype == DType.BFLOAT16 ? BFLOAT16 : null;
   }

@@ -33,7 +33,10 @@ class RecordSink implements Closeable {
   }
 
   final void store(byte[] bytes, int at, int length) throws IOException {
-    out.write(bytes, at, length);
+    for (int done = 0, count; done < length; done += count) {
+      count = Math.min(length - done, Window.MAX_TRANSFER);
+      out.write(bytes, at + done, count);
+    }
     stored += length;
   }
 

@@ -2,6 +2,9 @@ package io.sparktensor.internal.container;
 
 /** A buffer that slides over a {@link ByteSource}, so that a record is one slice of one array. */
 final class Window {
+  /** The most bytes in one read or write: the JDK copies them through a buffer of that size. */
+  static final int MAX_TRANSFER = 128 << 10;
+
   private static final int READ_AHEAD = 128 << 10;
   private static final int SMALLEST = 4 << 10;
 
@@ -78,7 +81,7 @@ final class Window {
       if (end == bytes.length) {
         makeRoom(count);
       }
-      int read = source.read(bytes, end, bytes.length - end);
+      int read = source.read(bytes, end, Math.min(bytes.length - end, MAX_TRANSFER));
       if (read < 0) {
         exhausted = true;
       } else {

@@ -112,6 +112,13 @@ public final class Appender {
    */
   long addRows(ColumnVector vector, int[] rows, int from, int to, long room) {
     long before = column.byteSize();
+    if (id == TypeId.INT || id == TypeId.LONG || id == TypeId.FLOAT) {
+      addNumbers(vector, rows, from, to);
+      return column.byteSize() - before;
+    } else if (id == TypeId.STRING
+        || (id == TypeId.BINARY && vector instanceof WritableColumnVector)) {
+      return addStrings(vector, rows, from, to, room);
+    }
     ColumnarArray values = new ColumnarArray(vector, 0, rows[to - 1] + 1);
     boolean wholeArrays =
         id == TypeId.ARRAY
@@ -131,6 +138,41 @@ public final class Appender {
       }
     }
     return column.byteSize() - before;
+  }
+
+  private void addNumbers(ColumnVector vector, int[] rows, int from, int to) {
+    int first = column.size() - from;
+    long address = column.addRoom(to - from);
+    int width = id == TypeId.LONG ? Long.BYTES : Integer.BYTES;
+    for (int i = from; i < to; i++, address += width) {
+      int row = rows[i];
+      boolean isNull = vector.isNullAt(row);
+      if (id == TypeId.LONG) {
+        Platform.putLong(null, address, isNull ? 0 : vector.getLong(row));
+      } else if (id == TypeId.INT) {
+        Platform.putInt(null, address, isNull ? 0 : vector.getInt(row));
+      } else {
+        Platform.putFloat(null, address, isNull ? 0 : vector.getFloat(row));
+      }
+      if (isNull) {
+        column.markNull(first + i);
+      }
+    }
+  }
+
+  /** Spark's own vectors hold binary as they hold strings, and give a string without copying it. */
+  private long addStrings(ColumnVector vector, int[] rows, int from, int to, long room) {
+    long bytes = 0;
+    for (int i = from; i < to && bytes < room; i++, bytes += Integer.BYTES) {
+      if (vector.isNullAt(rows[i])) {
+        column.addNull();
+      } else {
+        UTF8String value = vector.getUTF8String(rows[i]);
+        addBytes(value);
+        bytes += value.numBytes();
+      }
+    }
+    return bytes;
   }
 
   private void addBytes(UTF8String value) {

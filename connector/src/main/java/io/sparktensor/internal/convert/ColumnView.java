@@ -5,6 +5,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.StructType;
@@ -17,8 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Column} as Spark reads it. */
 public final class ColumnView extends ColumnVector {
+  /** A larger array is not held a second time. */
+  private static final int MAX_BLOCK_BYTES = 4 << 20;
+
   private final Column column;
   private final ColumnView[] children;
+  private final UnsafeArrayData block = new UnsafeArrayData();
+  private byte[] blockBytes = new byte[0];
 
   public ColumnView(DataType type, Column column) {
     super(SparkTypes.physical(type));
@@ -139,6 +147,38 @@ public final class ColumnView extends ColumnVector {
     return isNullAt(index)
         ? null
         : new ColumnarArray(children[0], column.offset(index), column.length(index));
+  }
+
+  /** Whether a type is arrays, to any depth, of primitive values. */
+  public static boolean hasBlocks(DataType type) {
+    return type instanceof ArrayType array
+        && (hasBlocks(array.elementType())
+            || SparkTypes.fromSpark(array.elementType()).isPrimitive());
+  }
+
+  /**
+   * An array of a type that {@linkplain #hasBlocks has blocks}, which holds until the next call.
+   * Spark copies it into a row whole, and that of {@link #getArray} element by element.
+   */
+  public @Nullable ArrayData getBlock(int index) {
+    if (isNullAt(index) || children[0].hasNullAtAnyDepth()) {
+      return getArray(index);
+    }
+    Column elements = children[0].column;
+    int from = column.offset(index);
+    int to = column.offset(index + 1);
+    long size = UnsafeArrays.size(elements, from, to);
+    if (size > MAX_BLOCK_BYTES) {
+      return getArray(index);
+    } else if (size > blockBytes.length) {
+      blockBytes = new byte[(int) (size + size / 2)];
+    }
+    UnsafeArrays.pointTo(block, elements, from, to, blockBytes);
+    return block;
+  }
+
+  private boolean hasNullAtAnyDepth() {
+    return hasNull() || (children.length > 0 && children[0].hasNullAtAnyDepth());
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.sparktensor.internal.vector.Type;
 import io.sparktensor.internal.vector.TypeId;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
+import java.util.Arrays;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -89,6 +90,14 @@ final class UnsafeArrays {
     return over(out);
   }
 
+  /** The same, in a buffer of at least {@link #size} bytes that may have been used before. */
+  static void pointTo(UnsafeArrayData array, Column column, int from, int to, byte[] buffer) {
+    int size = (int) size(column, from, to);
+    Arrays.fill(buffer, 0, size, (byte) 0);
+    write(column, from, to, buffer, 0);
+    array.pointTo(buffer, Platform.BYTE_ARRAY_OFFSET, size);
+  }
+
   private static byte[] allocate(long size) {
     new ByteBudget(Integer.MAX_VALUE).charge(1, size);
     return new byte[(int) size];
@@ -100,7 +109,7 @@ final class UnsafeArrays {
     return array;
   }
 
-  private static long size(Column column, int from, int to) {
+  static long size(Column column, int from, int to) {
     long size = slotsEnd(to - from, slotWidth(column.type()));
     for (int i = liesInSlot(column.type()) ? to : from; i < to; i++) {
       size +=

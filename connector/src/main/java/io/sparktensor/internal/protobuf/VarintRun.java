@@ -1,10 +1,9 @@
 package io.sparktensor.internal.protobuf;
 
-/**
- * Writes integers as varints, end to end. Every list of token ids goes through these loops.
- *
- * <p>Keep to two subclasses: with a third, the JIT compiler no longer inlines {@link #get}.
- */
+import java.nio.IntBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes integers as varints, end to end. Every list of token ids goes through these loops. */
 public abstract class VarintRun {
   /** How many values are worked on at a time. */
   protected static final int CHUNK = 512;
@@ -19,8 +18,20 @@ public abstract class VarintRun {
 
   protected abstract long get(int index);
 
+  /** All the values, if they lie in memory as integers of four bytes. */
+  protected abstract @Nullable IntBuffer asInts();
+
   /** Copies the low halves of values, and returns all the values' bits, ORed. */
-  protected long load(int first, int count, int[] into) {
+  private long load(int first, int count, int[] into) {
+    IntBuffer ints = asInts();
+    if (ints != null) {
+      ints.get(first, into, 0, count);
+      int bits = 0;
+      for (int i = 0; i < count; i++) {
+        bits |= into[i];
+      }
+      return bits;
+    }
     long bits = 0;
     for (int i = 0; i < count; i++) {
       long value = get(first + i);
@@ -33,8 +44,24 @@ public abstract class VarintRun {
   /** The bytes that values {@code [from, to)} take. */
   public final long size(int from, int to) {
     long size = 0;
-    for (int i = from; i < to; i++) {
-      size += Varints.size(get(i));
+    for (int first = from, count; first < to; first += count) {
+      count = Math.min(CHUNK, to - first);
+      if (loadSmall(first, count)) {
+        size += sizeOf(words, count);
+      } else {
+        for (int i = first; i < first + count; i++) {
+          size += Varints.size(get(i));
+        }
+      }
+    }
+    return size;
+  }
+
+  private static int sizeOf(int[] words, int count) {
+    int size = count;
+    for (int i = 0; i < count; i++) {
+      int word = words[i];
+      size += ((0x7f - word) >>> 31) + ((0x3fff - word) >>> 31) + ((0x1fffff - word) >>> 31);
     }
     return size;
   }
@@ -69,7 +96,7 @@ public abstract class VarintRun {
     return load(first, count, words) >>> 28 == 0;
   }
 
-  /** Turns each word into its varint. The JIT compiler vectorizes this loop: keep it plain. */
+  /** Turns each word into its varint, without a branch. */
   private static void encode(int[] words, int count) {
     for (int i = 0; i < count; i++) {
       int groups = words[i] + (words[i] & 0x0fffc000) * 3;

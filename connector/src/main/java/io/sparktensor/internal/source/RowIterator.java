@@ -1,13 +1,20 @@
 package io.sparktensor.internal.source;
 
+import io.sparktensor.internal.convert.ColumnView;
+import io.sparktensor.internal.spark.SparkCompat;
 import java.io.Closeable;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection$;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -16,28 +23,54 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.AbstractIterator;
 
 /** The rows of batches, for a scan that is not columnar. Spark needs them as unsafe rows. */
 final class RowIterator extends AbstractIterator<InternalRow> implements Closeable {
   private final BatchIterator batches;
   private final UnsafeProjection toUnsafe;
-  private Iterator<InternalRow> rows = Collections.emptyIterator();
+
+  /** The columns whose arrays are taken as blocks, from a second row beside the batch's. */
+  private final int[] blockColumns;
+
+  private final GenericInternalRow blocks;
+  private final JoinedRow joined = new JoinedRow();
+  private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0]);
+  private int rows;
+  private int row;
 
   RowIterator(BatchIterator batches, StructType data, StructType partitions) {
+    DataType[] types =
+        Stream.of(data, partitions)
+            .flatMap(schema -> Arrays.stream(schema.fields()))
+            .map(StructField::dataType)
+            .toArray(DataType[]::new);
     this.batches = batches;
+    this.blockColumns =
+        IntStream.range(0, data.size()).filter(i -> ColumnView.hasBlocks(types[i])).toArray();
+    this.blocks = new GenericInternalRow(blockColumns.length);
+    List<BoundReference> fields = new ArrayList<>();
+    for (int i = 0; i < types.length; i++) {
+      int block = Arrays.binarySearch(blockColumns, i);
+      fields.add(new BoundReference(block < 0 ? i : types.length + block, types[i], true));
+    }
     this.toUnsafe =
-        UnsafeProjection.create(
-            Stream.of(data, partitions)
-                .flatMap(schema -> Arrays.stream(schema.fields()))
-                .map(StructField::dataType)
-                .toArray(DataType[]::new));
+        (UnsafeProjection)
+            SparkCompat.invoke(UnsafeProjection$.MODULE$, "create", SparkCompat.seq(fields));
   }
 
-  /** Whether every supported Spark can take all of these types from column vectors. */
+  /**
+   * Whether every supported Spark can take all of these types from column vectors, and none is
+   * better given as blocks.
+   */
   static boolean suitsColumnarScan(StructType schema) {
     return Arrays.stream(schema.fields())
-        .allMatch(field -> field.dataType() instanceof TimestampNTZType || suits(field.dataType()));
+        .map(StructField::dataType)
+        .allMatch(
+            type ->
+                type instanceof TimestampNTZType || (suits(type) && !ColumnView.hasBlocks(type)));
   }
 
   private static boolean suits(DataType type) {
@@ -55,10 +88,12 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
 
   @Override
   public boolean hasNext() {
-    if (!rows.hasNext() && batches.hasNext()) {
-      rows = batches.next().rowIterator();
+    if (row == rows && batches.hasNext()) {
+      batch = batches.next();
+      rows = batch.numRows();
+      row = 0;
     }
-    return rows.hasNext();
+    return row < rows;
   }
 
   @Override
@@ -66,12 +101,16 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    return toUnsafe.apply(rows.next());
+    for (int i = 0; i < blockColumns.length; i++) {
+      blocks.update(i, ((ColumnView) batch.column(blockColumns[i])).getBlock(row));
+    }
+    InternalRow values = batch.getRow(row++);
+    return toUnsafe.apply(blockColumns.length == 0 ? values : joined.apply(values, blocks));
   }
 
   @Override
   public void close() {
-    rows = Collections.emptyIterator();
+    row = rows;
     batches.close();
   }
 }

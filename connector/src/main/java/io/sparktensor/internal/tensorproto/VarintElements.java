@@ -6,6 +6,8 @@ import io.sparktensor.internal.protobuf.WireReader;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A tensor's elements as a run of varints, and back. */
 final class VarintElements extends VarintRun {
@@ -31,16 +33,8 @@ final class VarintElements extends VarintRun {
   }
 
   @Override
-  protected long load(int first, int count, int[] into) {
-    if (width != Integer.BYTES) {
-      return super.load(first, count, into);
-    }
-    data.asIntBuffer().get(first, into, 0, count);
-    int bits = 0;
-    for (int i = 0; i < count; i++) {
-      bits |= into[i];
-    }
-    return bits;
+  protected @Nullable IntBuffer asInts() {
+    return width == Integer.BYTES ? data.asIntBuffer() : null;
   }
 
   /**

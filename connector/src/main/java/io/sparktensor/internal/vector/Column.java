@@ -64,6 +64,12 @@ public final class Column extends ColumnBuffers {
     }
   }
 
+  /** Appends the first {@code count} numbers of four bytes, in one copy. */
+  void addInts(int[] values, int count) {
+    addRoom(count);
+    dataView().asIntBuffer().put(size - count, values, 0, count);
+  }
+
   public void addFloat(float value) {
     reserve(1);
     PlatformDependent.putInt(data + 4L * size++, Float.floatToRawIntBits(value));

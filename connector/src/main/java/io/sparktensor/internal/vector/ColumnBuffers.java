@@ -7,6 +7,7 @@ import io.sparktensor.internal.protobuf.LittleEndian;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -149,9 +150,19 @@ abstract class ColumnBuffers {
     return dataView;
   }
 
+  /** The values, if they take four bytes each. The view holds until the column changes. */
+  public final @Nullable IntBuffer asInts() {
+    return width == Integer.BYTES ? dataView().asIntBuffer() : null;
+  }
+
   /** Turns the last value into a null. */
   public final void markLastNull() {
-    setBit(validity, size - 1, false);
+    markNull(size - 1);
+  }
+
+  /** Turns a value, which is a zero or empty, into a null. */
+  public final void markNull(int index) {
+    setBit(validity, index, false);
     nullCount++;
   }
 

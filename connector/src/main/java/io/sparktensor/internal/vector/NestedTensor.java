@@ -57,7 +57,10 @@ public final class NestedTensor {
     this.into = into;
     checkRank(top + sizes.length, into);
     into.checkDType(values.dtype());
-    double count = splits.stream().mapToDouble(Tensor::size).sum();
+    double count = 0;
+    for (int level = 0; level < splits.size(); level++) {
+      count += splits.get(level).size();
+    }
     double most = 0;
     double lists = 1;
     for (int axis = 0; axis < values.shape().rank() - 1; axis++) {

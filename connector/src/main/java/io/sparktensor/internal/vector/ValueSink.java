@@ -46,6 +46,7 @@ public final class ValueSink {
   private final Rules rules;
   private final boolean checksText;
   private final Refusals refusals;
+  private @Nullable HalfWidener widener;
 
   /** The decimal or integer type that the file says the values had, if it does. */
   private @Nullable Type written;
@@ -96,6 +97,9 @@ public final class ValueSink {
     DType dtype = tensor.dtype();
     if (dtype == own && (primitive || takesAnyBytes())) {
       column.addElements(tensor, from, to);
+    } else if (own == DType.FLOAT32 && (dtype == DType.FLOAT16 || dtype == DType.BFLOAT16)) {
+      widener = widener == null ? new HalfWidener() : widener;
+      widener.add(tensor, from, to, column);
     } else if (own != null && primitive && dtype.kind() == DType.Kind.FLOAT && suits(dtype)) {
       for (int first = from, count; first < to; first += count) {
         count = Math.min(CHUNK, to - first);
@@ -125,17 +129,27 @@ public final class ValueSink {
 
   /** Appends the first {@code count} integers. */
   public void addLongs(long[] values, int count) {
-    boolean allFit = count > 1;
-    for (int i = 0; i < count && allFit; i++) {
-      allFit = holds(values[i]);
+    long bits = 0;
+    for (int i = 0; i < count; i++) {
+      bits |= values[i];
     }
-    if (allFit) {
+    // Without negative values, none is above all their bits together.
+    if ((bits >= 0 && holds(bits)) || holdsEach(values, count)) {
       column.addIntegrals(values, count);
       return;
     }
     for (int i = 0; i < count; i++) {
       addLong(values[i], DType.INT64);
     }
+  }
+
+  private boolean holdsEach(long[] values, int count) {
+    for (int i = 0; i < count; i++) {
+      if (!holds(values[i])) {
+        return false;
+      }
+    }
+    return count > 0;
   }
 
   /** Appends little-endian floats. */

@@ -6,6 +6,8 @@ import io.sparktensor.internal.protobuf.VarintRun;
 import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.protobuf.WireWriter;
 import io.sparktensor.internal.vector.Column;
+import java.nio.IntBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** The values of a {@code Feature}, from a range of a column. */
 final class ValueList extends VarintRun {
@@ -85,6 +87,11 @@ final class ValueList extends VarintRun {
     return kind == ListKind.BYTES || payloadSize == 0
         ? payloadSize
         : WireWriter.delimitedSize(payloadSize);
+  }
+
+  @Override
+  protected @Nullable IntBuffer asInts() {
+    return column.asInts();
   }
 
   @Override
