@@ -7,7 +7,6 @@ import io.sparktensor.internal.vector.Type;
 import io.sparktensor.internal.vector.TypeId;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Tensor;
-import java.util.Arrays;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -90,12 +89,9 @@ final class UnsafeArrays {
     return over(out);
   }
 
-  /** The same, in a buffer of at least {@link #size} bytes that may have been used before. */
+  /** The same for primitive values, in a buffer of {@link #size} bytes that may be a used one. */
   static void pointTo(UnsafeArrayData array, Column column, int from, int to, byte[] buffer) {
-    int size = (int) size(column, from, to);
-    Arrays.fill(buffer, 0, size, (byte) 0);
-    write(column, from, to, buffer, 0);
-    array.pointTo(buffer, Platform.BYTE_ARRAY_OFFSET, size);
+    array.pointTo(buffer, Platform.BYTE_ARRAY_OFFSET, write(column, from, to, buffer, 0));
   }
 
   private static byte[] allocate(long size) {
@@ -123,12 +119,15 @@ final class UnsafeArrays {
     return size;
   }
 
-  /** Writes an array at a position in zeroed memory, and returns where it ends. */
+  /** Writes an array, in zeroed memory unless its values are primitive, and returns its end. */
   private static int write(Column column, int from, int to, byte[] out, int array) {
     Type type = column.type();
     int slot = start(out, array, to - from);
     int next = array + (int) slotsEnd(to - from, slotWidth(type));
     if (type.isPrimitive()) {
+      if (from < to) {
+        LittleEndian.putLong(out, next - Long.BYTES, 0); // Spark compares rows with their padding.
+      }
       column.copyTo(from, to, out, slot);
       return next;
     }
@@ -185,6 +184,10 @@ final class UnsafeArrays {
   /** Starts an array without nulls, and returns where its slots begin. */
   private static int start(byte[] out, int array, int count) {
     LittleEndian.putLong(out, array, count);
-    return array + UnsafeArrayData.calculateHeaderPortionInBytes(count);
+    int slots = array + UnsafeArrayData.calculateHeaderPortionInBytes(count);
+    for (int nulls = array + Long.BYTES; nulls < slots; nulls += Long.BYTES) {
+      LittleEndian.putLong(out, nulls, 0);
+    }
+    return slots;
   }
 }

@@ -14,6 +14,9 @@ public abstract class VarintRun {
   /** The continuation bits of a varint of four bytes. */
   private static final int CONTINUATIONS = 0x808080;
 
+  /** More bytes than a chunk of small values takes. */
+  private static final int TOO_LARGE = 8 * CHUNK;
+
   private int[] words = new int[0];
 
   protected abstract long get(int index);
@@ -21,33 +24,14 @@ public abstract class VarintRun {
   /** All the values, if they lie in memory as integers of four bytes. */
   protected abstract @Nullable IntBuffer asInts();
 
-  /** Copies the low halves of values, and returns all the values' bits, ORed. */
-  private long load(int first, int count, int[] into) {
-    IntBuffer ints = asInts();
-    if (ints != null) {
-      ints.get(first, into, 0, count);
-      int bits = 0;
-      for (int i = 0; i < count; i++) {
-        bits |= into[i];
-      }
-      return bits;
-    }
-    long bits = 0;
-    for (int i = 0; i < count; i++) {
-      long value = get(first + i);
-      into[i] = (int) value;
-      bits |= value;
-    }
-    return bits;
-  }
-
   /** The bytes that values {@code [from, to)} take. */
   public final long size(int from, int to) {
     long size = 0;
     for (int first = from, count; first < to; first += count) {
       count = Math.min(CHUNK, to - first);
-      if (loadSmall(first, count)) {
-        size += sizeOf(words, count);
+      int small = load(first, count) ? sizeOf(words, count) : TOO_LARGE;
+      if (small < TOO_LARGE) {
+        size += small;
       } else {
         for (int i = first; i < first + count; i++) {
           size += Varints.size(get(i));
@@ -57,11 +41,13 @@ public abstract class VarintRun {
     return size;
   }
 
+  /** The size of words as varints, or at least {@link #TOO_LARGE} if any passes four bytes. */
   private static int sizeOf(int[] words, int count) {
     int size = count;
     for (int i = 0; i < count; i++) {
       int word = words[i];
-      size += ((0x7f - word) >>> 31) + ((0x3fff - word) >>> 31) + ((0x1fffff - word) >>> 31);
+      int more = ((0x7f - word) >>> 31) + ((0x3fff - word) >>> 31) + ((0x1fffff - word) >>> 31);
+      size += more + (word >>> 28) * TOO_LARGE;
     }
     return size;
   }
@@ -74,8 +60,7 @@ public abstract class VarintRun {
     int at = start;
     for (int first = from, count; first < to; first += count) {
       count = Math.min(CHUNK, to - first);
-      if (loadSmall(first, count)) {
-        encode(words, count);
+      if (load(first, count) && encode(words, count)) {
         at = putWords(first, count, out, at);
       } else {
         for (int i = first; i < first + count; i++) {
@@ -86,24 +71,39 @@ public abstract class VarintRun {
     return at;
   }
 
-  /** Loads the words, if the chunk is long enough and no varint of it passes four bytes. */
-  private boolean loadSmall(int first, int count) {
+  /** Loads a chunk as words. Returns false if it is short, or is seen to have a large value. */
+  private boolean load(int first, int count) {
     if (count < SHORT_RUN) {
       return false;
     } else if (words.length < count) {
       words = new int[count];
     }
-    return load(first, count, words) >>> 28 == 0;
+    IntBuffer ints = asInts();
+    if (ints != null) {
+      ints.get(first, words, 0, count);
+      return true;
+    }
+    long bits = 0;
+    for (int i = 0; i < count; i++) {
+      long value = get(first + i);
+      words[i] = (int) value;
+      bits |= value;
+    }
+    return bits >>> 28 == 0;
   }
 
-  /** Turns each word into its varint, without a branch. */
-  private static void encode(int[] words, int count) {
+  /** Turns each word into its varint, and returns false if any passes four bytes. */
+  private static boolean encode(int[] words, int count) {
+    int bits = 0;
     for (int i = 0; i < count; i++) {
-      int groups = words[i] + (words[i] & 0x0fffc000) * 3;
+      int word = words[i];
+      int groups = word + (word & 0x0fffc000) * 3;
       groups += groups & 0x3f803f80;
       int later = groups >>> 8 | groups >>> 16 | groups >>> 24;
       words[i] = groups | ((later + 0x7f7f7f) & CONTINUATIONS);
+      bits |= word;
     }
+    return bits >>> 28 == 0;
   }
 
   private int putWords(int first, int count, byte[] out, int start) {

@@ -70,6 +70,26 @@ public final class Varints {
     return ~word & CONTINUATIONS;
   }
 
+  /** A bit for each of 64 bytes that ends a varint. */
+  static long endsInBlock(byte[] bytes, int start) {
+    long ends = 0;
+    for (int i = 0; i < Long.SIZE; i += Long.BYTES) {
+      // The product has the eight top bits side by side, in its top byte.
+      ends |= stops(LittleEndian.getLong(bytes, start + i)) * 0x0002040810204081L >>> 56 << i;
+    }
+    return ends;
+  }
+
+  /** Turns words, each of which starts with a whole varint, into their values. */
+  static void gatherEach(int[] words, int count) {
+    for (int i = 0; i < count; i++) {
+      int stops = (words[i] & 0x80808080) ^ 0x80808080;
+      int kept = words[i] & (stops ^ (stops - 1));
+      int pairs = (kept & 0x007f007f) | (kept & 0x7f007f00) >>> 1;
+      words[i] = (pairs & 0x3fff) | (pairs & 0x3fff0000) >>> 2;
+    }
+  }
+
   /** How many bytes of a word come up to and with the lowest of these stops. */
   static int sizeUpTo(long stops) {
     return (Long.numberOfTrailingZeros(stops) + 1) >>> 3;

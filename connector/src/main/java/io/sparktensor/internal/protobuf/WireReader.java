@@ -12,6 +12,10 @@ public final class WireReader {
   public static final int FIXED64 = 1;
   public static final int DELIMITED = 2;
   public static final int FIXED32 = 5;
+
+  /** How many bytes {@link #smallVarints} looks at together. */
+  public static final int BLOCK = Long.SIZE;
+
   private static final int START_GROUP = 3;
   private static final int END_GROUP = 4;
   private static final int MAX_GROUP_DEPTH = 100;
@@ -140,6 +144,33 @@ public final class WireReader {
       }
     }
     throw malformed.apply("a number is cut short or too long");
+  }
+
+  /**
+   * Reads varints that lie end to end, for as long as they are many and below 2^28, and returns how
+   * many. What it leaves is for {@link #varints}.
+   *
+   * @param values with room for at least {@link #BLOCK}
+   */
+  public int smallVarints(int[] values) {
+    byte[] in = bytes;
+    int count = 0;
+    while (end - at >= BLOCK / 8 && at < in.length - BLOCK - 4 && count <= values.length - BLOCK) {
+      long inRange = -1L >>> Math.max(0, BLOCK - (end - at));
+      long ends = Varints.endsInBlock(in, at) & inRange;
+      long inner = ~ends & inRange;
+      if ((inner & inner >>> 1 & inner >>> 2 & inner >>> 3) != 0) {
+        break;
+      }
+      int start = at;
+      for (int last = count + Long.bitCount(ends); count < last; count++, ends &= ends - 1) {
+        values[count] = LittleEndian.getInt(in, start);
+        start = at + Long.numberOfTrailingZeros(ends) + 1;
+      }
+      at = start;
+    }
+    Varints.gatherEach(values, count);
+    return count;
   }
 
   /**

@@ -33,7 +33,9 @@ final class ParsedTensor {
     int dtypeNumber = 0;
     ShapeMessage dims = new ShapeMessage();
     Slice lastContent = Slice.EMPTY;
-    boolean sawLaterField = false;
+    int laterFields = 0;
+    int laterField = 0;
+    Slice laterValue = Slice.EMPTY;
     for (WireReader fields = TensorFields.of(message); fields.next(); ) {
       if (fields.is(TensorFields.DTYPE, WireReader.VARINT)) {
         dtypeNumber = (int) fields.number();
@@ -42,7 +44,9 @@ final class ParsedTensor {
       } else if (fields.is(TensorFields.CONTENT, WireReader.DELIMITED)) {
         lastContent = fields.value();
       } else {
-        sawLaterField = true;
+        laterFields++;
+        laterField = fields.wireType() == WireReader.DELIMITED ? fields.field() : 0;
+        laterValue = fields.value();
       }
     }
     this.message = message;
@@ -51,8 +55,16 @@ final class ParsedTensor {
     this.shape = dims.ofTensor();
     budget.chargeElements(shape.numElements(), dtype);
     this.count = (int) shape.numElements();
-    this.content = count == 0 ? Slice.EMPTY : lastContent;
-    this.hasTypedFields = sawLaterField;
+    // All floats in one packed field, as a ragged tensor has them, are the same bytes as content.
+    boolean asContent =
+        laterFields == 1
+            && lastContent.length() == 0
+            && dtype.isFixedWidth()
+            && TensorFields.wireType(dtype) != WireReader.VARINT
+            && laterField == dtype.typedField()
+            && laterValue.length() == (long) count * dtype.byteWidth();
+    this.content = count == 0 ? Slice.EMPTY : asContent ? laterValue : lastContent;
+    this.hasTypedFields = laterFields > 0 && !asContent;
   }
 
   /**

@@ -44,8 +44,22 @@ final class VarintElements extends VarintRun {
   static void read(Slice run, DType dtype, ByteBuffer out) {
     int width = dtype.byteWidth();
     int at = out.position();
-    long[] values = new long[Math.min(CHUNK, run.length())];
-    for (WireReader in = TensorFields.of(run); in.hasMore(); ) {
+    WireReader in = TensorFields.of(run);
+    if (width >= Integer.BYTES && run.length() >= WireReader.BLOCK) {
+      int[] small = new int[Math.min(CHUNK, out.remaining() / width) + WireReader.BLOCK];
+      for (int count; (count = in.smallVarints(small)) > 0; ) {
+        int kept = Math.min(count, (out.limit() - at) / width);
+        if (width == Integer.BYTES) {
+          out.position(at).asIntBuffer().put(small, 0, kept);
+        }
+        for (int i = 0; width == Long.BYTES && i < kept; i++) {
+          out.putLong(at + i * width, small[i]);
+        }
+        at += kept * width;
+      }
+    }
+    long[] values = new long[Math.min(CHUNK, in.remaining())];
+    while (in.hasMore()) {
       int count = in.varints(values, 0);
       for (int i = 0; i < count && at < out.limit(); i++, at += width) {
         store(out, width, at, dtype == DType.BOOL && values[i] != 0 ? 1 : values[i]);

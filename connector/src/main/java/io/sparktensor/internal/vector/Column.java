@@ -64,10 +64,16 @@ public final class Column extends ColumnBuffers {
     }
   }
 
-  /** Appends the first {@code count} numbers of four bytes, in one copy. */
+  /** Appends the first {@code count} to a column of ints or longs, or as the bits of floats. */
   void addInts(int[] values, int count) {
-    addRoom(count);
-    dataView().asIntBuffer().put(size - count, values, 0, count);
+    long address = addRoom(count);
+    if (width == Integer.BYTES) {
+      dataView().asIntBuffer().put(size - count, values, 0, count);
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      PlatformDependent.putLong(address + 8L * i, values[i]);
+    }
   }
 
   public void addFloat(float value) {

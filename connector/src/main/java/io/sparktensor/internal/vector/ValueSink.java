@@ -127,29 +127,29 @@ public final class ValueSink {
     }
   }
 
+  /** Whether the column holds any int as it is. */
+  public boolean takesInts() {
+    return max >= Integer.MAX_VALUE;
+  }
+
+  /** Appends the first {@code count} integers, to a column that {@link #takesInts}. */
+  public void addInts(int[] values, int count) {
+    column.addInts(values, count);
+  }
+
   /** Appends the first {@code count} integers. */
   public void addLongs(long[] values, int count) {
-    long bits = 0;
-    for (int i = 0; i < count; i++) {
-      bits |= values[i];
+    boolean allFit = count > 1;
+    for (int i = 0; i < count && allFit; i++) {
+      allFit = holds(values[i]);
     }
-    // Without negative values, none is above all their bits together.
-    if ((bits >= 0 && holds(bits)) || holdsEach(values, count)) {
+    if (allFit) {
       column.addIntegrals(values, count);
       return;
     }
     for (int i = 0; i < count; i++) {
       addLong(values[i], DType.INT64);
     }
-  }
-
-  private boolean holdsEach(long[] values, int count) {
-    for (int i = 0; i < count; i++) {
-      if (!holds(values[i])) {
-        return false;
-      }
-    }
-    return count > 0;
   }
 
   /** Appends little-endian floats. */

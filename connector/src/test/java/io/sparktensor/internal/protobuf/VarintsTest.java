@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.CodedOutputStream;
 import java.io.IOException;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -21,7 +22,7 @@ class VarintsTest {
       @ForAll long seed,
       @ForAll @IntRange(min = 1, max = 64) int bits,
       @ForAll @IntRange(min = 1, max = 600) int count,
-      @ForAll @IntRange(max = 9) int bytesAfter,
+      @ForAll @IntRange(max = 80) int bytesAfter,
       @ForAll @IntRange(min = 1, max = 40) int readAtOnce)
       throws IOException {
     Random random = new Random(seed);
@@ -41,6 +42,11 @@ class VarintsTest {
           @Override
           protected long get(int index) {
             return values[index - 1];
+          }
+
+          @Override
+          protected IntBuffer asInts() {
+            return null;
           }
         };
     byte[] written = new byte[expected.length];
@@ -64,12 +70,24 @@ class VarintsTest {
     }
   }
 
+  @Test
+  void smallValuesAreTakenInBlocksUpToTheFirstLargeOne() {
+    byte[] bytes = new byte[400];
+    Varints.put(bytes, 130, 1 << 28);
+
+    assertThat(reader().over(bytes, 0, 300).smallVarints(new int[300])).isEqualTo(128);
+  }
+
   private static WireReader reader() {
     return new WireReader(IllegalStateException::new);
   }
 
   private static long[] read(WireReader reader, int atOnce) {
     LongStream.Builder values = LongStream.builder();
+    int[] small = new int[WireReader.BLOCK + atOnce];
+    for (int count; atOnce % 4 > 0 && (count = reader.smallVarints(small)) > 0; ) {
+      Arrays.stream(small, 0, count).forEach(values::add);
+    }
     long[] some = new long[atOnce];
     while (reader.hasMore()) {
       Arrays.stream(some, 0, reader.varints(some, 0)).forEach(values);

@@ -17,6 +17,7 @@ public final class CurrentRecord {
   final FeatureIndex lists;
   final Feature feature = new Feature();
   final FeatureList steps = new FeatureList();
+  final int[] ints = new int[1024];
   final long[] longs = new long[512];
   final long maxTensorBytes;
 

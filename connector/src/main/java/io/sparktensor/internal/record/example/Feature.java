@@ -54,6 +54,15 @@ public final class Feature {
     return runs.end(run) - runs.start(run);
   }
 
+  /** As {@link #nextLongs}, which takes over at 0, for the first values while they are small. */
+  int nextSmall(int[] into) {
+    if (nextRun == 0 && runs.size() > 0) {
+      integers.over(bytes, runs.start(0), runs.end(0));
+      nextRun++;
+    }
+    return integers.smallVarints(into);
+  }
+
   /** Decodes the next integers of an {@code int64_list}, and returns how many: 0 at the end. */
   public int nextLongs(long[] into) {
     int filled = 0;

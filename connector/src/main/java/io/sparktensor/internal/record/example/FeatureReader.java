@@ -63,6 +63,9 @@ final class FeatureReader extends LeafReader {
       return;
     }
     if (feature.kind() == ListKind.INT64) {
+      for (int count; values.takesInts() && (count = feature.nextSmall(record.ints)) > 0; ) {
+        values.addInts(record.ints, count);
+      }
       for (int count; (count = feature.nextLongs(record.longs)) > 0; ) {
         values.addLongs(record.longs, count);
       }
