@@ -19,10 +19,7 @@ record Case(
     List<String> expected,
     double target) {
 
-  /**
-   * Cases whose contenders keep their JVMs from one case to the next. Reads and writes are apart
-   * because a JVM that has seen several kinds of column vector reads arrays up to 4 times slower.
-   */
+  /** Cases whose contenders keep their JVMs from one case to the next. */
   enum Suite {
     WRITE(Sample::cpuNanos),
     READ(Sample::cpuNanos),
@@ -66,13 +63,16 @@ record Case(
 
   /**
    * Writing gzip takes a third of the rows, since its baseline is many times the slowest. What is
-   * timed by the clock takes more, so that planning the query is a small part of it.
+   * quick, and timed with its driver, takes more, so that planning the query is a small part of it.
    */
   Input input(Path data, double scale) {
     double share = 1;
     if (name.equals(Cases.WRITE_GZIP)) {
       share = 1.0 / 3;
-    } else if (suite == Suite.CORES || suite == Suite.DEVICES || suite == Suite.PREDICT) {
+    } else if (suite == Suite.CORES
+        || suite == Suite.DEVICES
+        || suite == Suite.PREDICT
+        || name.equals(FeatureCases.ENCODE_KERAS)) {
       share = name.equals(Cases.SPLIT) ? 10 : 10.0 / 3;
     }
     return new Input(

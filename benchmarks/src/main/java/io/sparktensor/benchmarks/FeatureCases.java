@@ -10,6 +10,8 @@ import java.util.stream.Stream;
 
 /** The comparisons of feature encoding, all on {@link CtrFeatures}. */
 final class FeatureCases {
+  static final String ENCODE_KERAS = "encode-keras";
+
   /** Naming the master gets a JVM the larger heap, which MLlib needs. */
   private static final Map<String, String> SETTINGS =
       Map.of("spark.master", "local[1]", "spark.kryoserializer.buffer.max", "1g");
@@ -24,8 +26,7 @@ final class FeatureCases {
     return List.of(
         againstMllib("fit", FeatureJob::fitting, 2.5),
         againstMllib("encode", FeatureJob::encoding, 3),
-        new Case(
-            "encode-keras", CTR, Suite.FEATURES, inPySpark, List.of(PythonJob.checksum(CTR)), 3),
+        new Case(ENCODE_KERAS, CTR, Suite.FEATURES, inPySpark, List.of(PythonJob.checksum(CTR)), 3),
         wide("fit-wide", FeatureJob::fitting),
         wide("encode-wide", FeatureJob::encoding));
   }

@@ -7,13 +7,17 @@ public final class TokenCounter {
 
   /** Counts one occurrence, and returns whether it is the token's first. */
   public boolean add(Token token) {
+    return add(token, 1);
+  }
+
+  boolean add(Token token, long count) {
     long fingerprint = Hashes.fingerprint(token);
     int position = index.find(token, fingerprint);
     if (position != Positions.ABSENT) {
-      counts.increment(position);
+      counts.increment(position, count);
       return false;
     }
-    counts.add(token, 1);
+    counts.add(token, count);
     index = index.withLast(fingerprint);
     return true;
   }

@@ -62,8 +62,8 @@ public final class TokenCounts implements Serializable {
     setLastCount(from.counts[position]);
   }
 
-  void increment(int position) {
-    counts[position]++;
+  void increment(int position, long count) {
+    counts[position] += count;
   }
 
   private void setLastCount(long count) {

@@ -30,6 +30,7 @@ final class ModelInput implements Serializable {
   private final Shape wanted;
   private final DataType type;
   private final TensorEncoder encoder;
+  private final boolean isScalar;
 
   /** Plans for a field's type, and refuses one that no value of would do. */
   ModelInput(Port port, int ordinal, DataType type, long maxBytes) {
@@ -43,7 +44,8 @@ final class ModelInput implements Serializable {
     } catch (TensorException refusal) {
       throw ModelErrors.inInput(port, refusal);
     }
-    if (encoder.rank() == 0 && !(type instanceof NullType) && !takesScalars()) {
+    this.isScalar = encoder.rank() == 0;
+    if (isScalar && !(type instanceof NullType) && !takesScalars()) {
       throw ModelErrors.needsArray(port, type);
     }
   }
@@ -56,7 +58,7 @@ final class ModelInput implements Serializable {
    * Returns a row's value in the input's shape, or null for a scalar: those convert by the batch.
    */
   @Nullable Tensor convert(InternalRow row) {
-    if (encoder.rank() == 0) {
+    if (isScalar) {
       return null;
     }
     try {
@@ -70,6 +72,7 @@ final class ModelInput implements Serializable {
   final class Values {
     final Column column;
     private final Appender scalars;
+    private final boolean isBytes;
     private final @Nullable Shape shape;
 
     /** Takes the shape of what {@link #convert} gives for each of the rows. */
@@ -79,18 +82,18 @@ final class ModelInput implements Serializable {
           shape == null
               ? memory.add(SparkTypes.fromSpark(type))
               : GatheredTensors.of(port.dtype(), memory).column();
+      this.isBytes = column.type().isBytes();
       this.scalars = new Appender(shape == null ? type : DataTypes.NullType, column, size -> {});
     }
 
-    /** Appends a row's value, and returns its size. */
+    /** Appends a row's value, and returns about its size. */
     long add(InternalRow row, @Nullable Tensor converted) {
-      long before = column.byteSize();
-      if (converted == null) {
-        scalars.add(row, ordinal);
-      } else {
+      if (converted != null) {
         new GatheredTensors(column, port.dtype()).add(converted);
+        return converted.byteSize();
       }
-      return column.byteSize() - before;
+      scalars.add(row, ordinal);
+      return Long.BYTES + (isBytes ? column.length(column.size() - 1) : 0);
     }
 
     /** Returns the tensor that the model takes, which holds until the column changes. */

@@ -159,7 +159,8 @@ record SqlFunction(
 
     /** Ends the declaration with what makes one call's whole expression. */
     SqlFunction boundBy(String resultName, Function<Call, Expression> binder) {
-      return new SqlFunction(name, parameters, resultName, summary, List.copyOf(examples), since, binder);
+      return new SqlFunction(
+          name, parameters, resultName, summary, List.copyOf(examples), since, binder);
     }
 
     /** Ends the declaration of a feature function, whose encoder knows the result's type. */

@@ -10,29 +10,22 @@ import io.sparktensor.internal.feature.column.Input;
 import io.sparktensor.tensor.TensorException;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /**
- * One task's counts, as rows for the shuffle. Whenever the tables outgrow their budget the largest
- * is emptied, so a token may come in several rows, and features with few tokens give each once.
+ * One task's counts, as blocks for the shuffle. Whenever the tables outgrow their budget the
+ * largest is emptied, so a token may come in several blocks, and features with few tokens give each
+ * once.
  */
-final class PartialCounts implements Iterator<InternalRow> {
-  /** A feature is its position. A token is its bytes, which Spark groups without reading them. */
-  static final StructType SCHEMA =
-      new StructType()
-          .add("feature", DataTypes.IntegerType, false)
-          .add("token", DataTypes.StringType, false)
-          .add("count", DataTypes.LongType, false);
-
+final class PartialCounts implements Iterator<Tuple2<Long, byte[]>> {
   private static final long BUDGET_BYTES = 16 << 20;
 
   /** One feature to count. With a tokenizer, its input is text. */
@@ -41,15 +34,12 @@ final class PartialCounts implements Iterator<InternalRow> {
 
   private final Iterator<InternalRow> rows;
   private final Tally[] tallies;
-  private final UnsafeRowWriter writer = new UnsafeRowWriter(SCHEMA.size());
-  private final Token view = new Token(Token.Kind.STRING);
+  private final CountShuffle shuffle;
   private long heldBytes;
+  private Iterator<Tuple2<Long, byte[]>> leaving = Collections.emptyIterator();
 
-  private TokenCounts leaving = new TokenCounts();
-  private int leavingFeature;
-  private int next;
-
-  PartialCounts(Iterator<InternalRow> rows, List<Counted> features) {
+  PartialCounts(Iterator<InternalRow> rows, List<Counted> features, CountShuffle shuffle) {
+    this.shuffle = shuffle;
     this.rows = rows;
     this.tallies = new Tally[features.size()];
     Arrays.setAll(tallies, i -> new Tally(i, features.get(i)));
@@ -57,26 +47,21 @@ final class PartialCounts implements Iterator<InternalRow> {
 
   @Override
   public boolean hasNext() {
-    if (next == leaving.size()) {
+    if (!leaving.hasNext()) {
       while (heldBytes <= BUDGET_BYTES && rows.hasNext()) {
         count(rows.next());
       }
       emptyTheLargest();
     }
-    return next < leaving.size();
+    return leaving.hasNext();
   }
 
   @Override
-  public InternalRow next() {
+  public Tuple2<Long, byte[]> next() {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    leaving.tokens().get(next, view);
-    writer.reset();
-    writer.write(0, leavingFeature);
-    writer.write(1, view.bytes(), view.offset(), view.length());
-    writer.write(2, leaving.count(next++));
-    return writer.getRow();
+    return leaving.next();
   }
 
   private void count(InternalRow row) {
@@ -94,10 +79,8 @@ final class PartialCounts implements Iterator<InternalRow> {
         Arrays.stream(tallies)
             .max(Comparator.comparingLong(tally -> tally.counter.counts().footprint()))
             .orElseThrow();
-    leaving = largest.counter.counts();
-    leavingFeature = largest.feature;
-    next = 0;
-    heldBytes -= leaving.footprint();
+    leaving = shuffle.blocks(largest.feature, largest.counter.counts());
+    heldBytes -= largest.counter.counts().footprint();
     largest.counter = new TokenCounter();
   }
 

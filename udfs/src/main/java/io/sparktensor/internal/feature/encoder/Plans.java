@@ -14,7 +14,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.types.StructType;
 import scala.Function0;
 import scala.Option;
 
@@ -44,12 +43,6 @@ final class Plans {
   /** Returns a table's rows unconverted. Each is valid only until the next. */
   static JavaRDD<InternalRow> rows(Dataset<?> table) {
     return table.queryExecution().toRdd().toJavaRDD();
-  }
-
-  @SuppressWarnings("unchecked")
-  static Dataset<Row> table(SparkSession spark, JavaRDD<InternalRow> rows, StructType schema) {
-    return (Dataset<Row>)
-        SparkCompat.invoke(spark, "internalCreateDataFrame", rows.rdd(), schema, false);
   }
 
   /** Runs jobs whose tasks see the session's settings, as those of a query do. */

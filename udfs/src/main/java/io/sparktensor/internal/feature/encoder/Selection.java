@@ -6,7 +6,7 @@ import io.sparktensor.internal.feature.Shortlist;
 import io.sparktensor.internal.feature.SpecialTokens;
 import io.sparktensor.internal.feature.Token;
 import io.sparktensor.internal.feature.TokenCounts;
-import io.sparktensor.internal.feature.column.Input;
+import io.sparktensor.internal.feature.encoder.CountShuffle.Totals;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -14,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,8 +44,8 @@ final class Selection {
     this.limit = limit;
   }
 
-  /** Takes a row of {@link PartialCounts#SCHEMA} for each token, and returns the vocabularies. */
-  Map<String, TokenCounts> from(JavaRDD<InternalRow> totals) {
+  /** Returns the vocabularies. */
+  Map<String, TokenCounts> from(JavaRDD<Totals> totals) {
     Map<String, TokenCounts> vocabularies = null;
     for (double slack = FIRST_SLACK; vocabularies == null; slack *= 2) {
       vocabularies = attempt(totals, Math.min(1, slack / totals.getNumPartitions()));
@@ -56,15 +54,16 @@ final class Selection {
   }
 
   @SuppressWarnings("serial") // Lambdas for tasks call private methods.
-  private @Nullable Map<String, TokenCounts> attempt(JavaRDD<InternalRow> totals, double share) {
+  private @Nullable Map<String, TokenCounts> attempt(JavaRDD<Totals> totals, double share) {
     int[] quotas = features.stream().mapToInt(feature -> feature.quota(share)).toArray();
     long[] minCounts = features.stream().mapToLong(Wanted::minCount).toArray();
     long maxBytes = (long) (limit.bytes() * share) + MIN_TASK_BYTES;
     List<Shortlist[]> byTask =
         totals
             .mapPartitions(
-                rows ->
-                    List.<Shortlist[]>of(shortlists(rows, quotas, minCounts, maxBytes)).iterator())
+                buckets ->
+                    List.<Shortlist[]>of(shortlists(buckets, quotas, minCounts, maxBytes))
+                        .iterator())
             .collect();
     List<List<Shortlist>> byFeature =
         IntStream.range(0, features.size())
@@ -95,19 +94,21 @@ final class Selection {
 
   /** Runs in a task. If the shortlists outgrow {@code maxBytes}, all are abandoned. */
   private static Shortlist[] shortlists(
-      Iterator<InternalRow> rows, int[] quotas, long[] minCounts, long maxBytes) {
+      Iterator<Totals> buckets, int[] quotas, long[] minCounts, long maxBytes) {
     Shortlist[] lists = Arrays.stream(quotas).mapToObj(Shortlist::new).toArray(Shortlist[]::new);
-    Input tokens = new Input("token", 1, DataTypes.StringType, null);
+    Token view = new Token(Token.Kind.STRING);
     long heldBytes = 0;
-    while (rows.hasNext()) {
-      InternalRow row = rows.next();
-      int feature = row.getInt(0);
-      if (row.getLong(2) >= minCounts[feature]) {
-        Shortlist list = lists[feature];
-        heldBytes -= list.kept().footprint();
-        list.offer(tokens.token(row, 1), row.getLong(2));
-        heldBytes += list.kept().footprint();
+    while (buckets.hasNext()) {
+      Totals bucket = buckets.next();
+      TokenCounts counts = bucket.counts();
+      Shortlist list = lists[bucket.feature()];
+      heldBytes -= list.kept().footprint();
+      for (int i = 0; i < counts.size(); i++) {
+        if (counts.count(i) >= minCounts[bucket.feature()]) {
+          list.offer(counts.tokens().get(i, view), counts.count(i));
+        }
       }
+      heldBytes += list.kept().footprint();
       if (heldBytes > Shortlist.withOvershoot(maxBytes)) {
         Arrays.stream(lists).forEach(Shortlist::abandon);
         heldBytes = 0;

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /**
@@ -20,6 +19,9 @@ import org.apache.spark.sql.catalyst.InternalRow;
  * features, and a {@link Selection} brings the best tokens to the driver.
  */
 final class TokenScan extends Scan {
+  /** A small table does not pay for all of {@code spark.sql.shuffle.partitions}. */
+  private static final long PARTITIONS_FOR_TASK = 4;
+
   private final long maxBytes = TensorSettings.maxTensorBytes();
 
   TokenScan(Dataset<?> table) {
@@ -45,11 +47,13 @@ final class TokenScan extends Scan {
       int room = (int) Math.min(rule.maxTokens() - special.size(), Integer.MAX_VALUE);
       wanted.add(new Selection.Wanted(name, special, room, rule.minCount()));
     }
-    JavaRDD<InternalRow> partial = rows().mapPartitions(rows -> new PartialCounts(rows, counted));
-    Dataset<Row> totals =
-        Plans.table(table.sparkSession(), partial, PartialCounts.SCHEMA)
-            .groupBy("feature", "token")
-            .sum("count");
-    return new Selection(wanted, limit).from(Plans.rows(totals));
+    JavaRDD<InternalRow> rows = rows();
+    int tasks = Math.max(rows.getNumPartitions(), rows.context().defaultParallelism());
+    int most = table.sparkSession().sessionState().conf().defaultNumShufflePartitions();
+    CountShuffle shuffle = new CountShuffle((int) Math.min(most, PARTITIONS_FOR_TASK * tasks));
+    return new Selection(wanted, limit)
+        .from(
+            shuffle.totals(
+                rows.mapPartitionsToPair(part -> new PartialCounts(part, counted, shuffle))));
   }
 }

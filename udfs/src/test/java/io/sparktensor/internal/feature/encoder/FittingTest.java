@@ -34,7 +34,6 @@ class FittingTest {
   private static SparkSession withReducers(int count) {
     SparkSession spark = TestSpark.newSession();
     spark.conf().set("spark.sql.shuffle.partitions", count);
-    spark.conf().set("spark.sql.adaptive.enabled", false);
     return spark;
   }
 
