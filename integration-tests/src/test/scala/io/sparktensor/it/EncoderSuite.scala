@@ -73,9 +73,37 @@ class EncoderSuite extends SparkSuite {
 
   test("many features stay out of whole-stage code, whose one method would be too long") {
     val many = (1 to 60).map(i => s""""f$i": {"op": "hash", "input": "company", "num_bins": 1}""")
-    val wide = FeatureEncoder.of(many.mkString("{", ",", "}")).fit(trips).transform(trips)
+    val wide =
+      FeatureEncoder.of(many.mkString("{", ",", "}")).fit(trips).transform(trips.coalesce(1))
     wide.collect().count(_.get(61) == 0L) shouldBe 2
     wide.queryExecution.executedPlan.nodeName shouldBe "Project"
+  }
+
+  test("a scan is encoded a column at a time, to the values and the records that rows give") {
+    val path = newPath()
+    sql("""SELECT id, IF(id % 7 = 0, NULL, concat('t', id % 50)) AS s, binary(string(id)) AS b,
+      |  IF(id % 5 = 0, NULL, short(id % 300)) AS n, IF(id % 3 = 0, NULL, id / 7) AS d, id % 2 AS p
+      |FROM range(0, 19000, 1, 1)""".stripMargin).write.partitionBy("p").parquet(path)
+    val scanned = spark.read.parquet(path)
+    val fitted = FeatureEncoder
+      .of("""{"s": {"op": "lookup", "max_tokens": 20, "num_oov_indices": 3},
+        | "b": {"op": "hash", "num_bins": 99}, "n": {"op": "lookup", "default": 0},
+        | "z": {"op": "normalize", "input": "n"}, "p": {"op": "lookup"},
+        | "d": {"op": "bucketize", "num_bins": 9, "default": 1}}""".stripMargin)
+      .fit(scanned)
+    val byColumns = fitted.transform(scanned)
+    val byRows = fitted.transform(scanned.coalesce(1))
+    val output = newPath()
+    byColumns.write.format("tfrecord").save(output)
+
+    byColumns.queryExecution.executedPlan.toString should include("EncodeColumns")
+    byRows.queryExecution.executedPlan.toString should not include "EncodeColumns"
+    val expected = lines(byRows).sorted
+    lines(byColumns).sorted shouldBe expected
+    lines(spark.read.format("tfrecord").load(output)).sorted shouldBe expected
+    val sums = byColumns.groupBy("s").sum("n")
+    val others = fitted.transform(scanned).groupBy("s").sum("b")
+    lines(sums.union(others)).sorted shouldBe (lines(sums) ++ lines(others)).sorted
   }
 
   test("tokens are told apart by their bytes, whatever the column's collation") {

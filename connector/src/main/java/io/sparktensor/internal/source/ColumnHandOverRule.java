@@ -1,5 +1,6 @@
 package io.sparktensor.internal.source;
 
+import io.sparktensor.internal.spark.OneChildExec;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -14,8 +15,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 
 /**
- * Lets a write copy the columns of a file scan a column at a time, also through one filter and one
- * projection. Any other plan is left to give rows.
+ * Lets a write copy the columns of a file scan, or of an operator of ours, a column at a time, also
+ * through one filter and one projection. Any other plan is left to give rows.
  */
 public final class ColumnHandOverRule extends Rule<SparkPlan> {
   private ColumnHandOverRule() {}
@@ -43,9 +44,11 @@ public final class ColumnHandOverRule extends Rule<SparkPlan> {
     SparkPlan filtered = rows instanceof ProjectExec project ? project.child() : rows;
     SparkPlan scanned = filtered instanceof FilterExec filter ? filter.child() : filtered;
     if (!(scanned instanceof ColumnarToRowExec toRows
-        && toRows.child() instanceof FileSourceScanExec scan)) {
+        && (toRows.child() instanceof FileSourceScanExec
+            || toRows.child() instanceof OneChildExec))) {
       return rows;
     }
+    SparkPlan scan = toRows.child();
     ScanQuery query =
         new ScanQuery(
             SparkCompat.list(SparkCompat.invoke(scan, "output")),

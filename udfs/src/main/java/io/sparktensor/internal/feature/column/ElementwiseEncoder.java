@@ -19,16 +19,19 @@ abstract class ElementwiseEncoder implements ColumnEncoder {
   private static final long serialVersionUID = 1L;
 
   final Input input;
+  final boolean givesFloats;
   private final DataType scalarType;
 
   ElementwiseEncoder(Input input, DataType scalarType) {
     this.input = input;
     this.scalarType = scalarType;
+    this.givesFloats = scalarType.equals(DataTypes.FloatType);
   }
 
   abstract Object boxed(SpecializedGetters values, int i);
 
-  abstract void write(ArrayData values, int i, UnsafeArrayData result);
+  /** The same as a long, or as the bits of a float. */
+  abstract long bits(ArrayData values, int i);
 
   @Override
   public final List<Input> inputs() {
@@ -70,8 +73,10 @@ abstract class ElementwiseEncoder implements ColumnEncoder {
     for (int i = 0; i < length; i++) {
       if (input.isMissing(array, i)) {
         result.setNullAt(i);
+      } else if (givesFloats) {
+        result.setInt(i, (int) bits(array, i));
       } else {
-        write(array, i, result);
+        result.setLong(i, bits(array, i));
       }
     }
     return result;

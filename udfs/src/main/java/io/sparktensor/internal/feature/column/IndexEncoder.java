@@ -2,7 +2,6 @@ package io.sparktensor.internal.feature.column;
 
 import io.sparktensor.internal.feature.Indexer;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -36,8 +35,8 @@ public final class IndexEncoder extends ElementwiseEncoder {
   }
 
   @Override
-  void write(ArrayData values, int i, UnsafeArrayData result) {
-    result.setLong(i, indexer.indexOf(input.token(values, i)));
+  long bits(ArrayData values, int i) {
+    return indexer.indexOf(input.token(values, i));
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.sparktensor.internal.feature.column;
 
 import io.sparktensor.internal.feature.Normalizer;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -31,8 +30,8 @@ public final class NormalEncoder extends ElementwiseEncoder {
   }
 
   @Override
-  void write(ArrayData values, int i, UnsafeArrayData result) {
-    result.setFloat(i, normalizer.normalize(input.float32(values, i)));
+  long bits(ArrayData values, int i) {
+    return Float.floatToRawIntBits(normalizer.normalize(input.float32(values, i)));
   }
 
   @Override
