@@ -9,6 +9,7 @@ import inspect
 import math
 import multiprocessing
 import os
+import re
 import statistics
 import sys
 import time
@@ -160,7 +161,9 @@ def peak_megabytes() -> int:
     statuses = (
         Path(f"/proc/{pid}/status").read_text() for pid in processes(os.getpid())
     )
-    return sum(int(text.split("VmHWM:")[1].split()[0]) for text in statuses) // 1024
+    # A process that has ended, and has not been waited for, has no such line.
+    peaks = re.findall(r"VmHWM:\s*(\d+)", "".join(statuses))
+    return sum(map(int, peaks)) // 1024
 
 
 def main(way: str, model: Path, folders: list[str]) -> None:

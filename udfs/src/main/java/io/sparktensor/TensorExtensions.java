@@ -1,7 +1,7 @@
 package io.sparktensor;
 
-import io.sparktensor.internal.exec.EncodeColumnsRule;
 import io.sparktensor.internal.exec.ModelCallRule;
+import io.sparktensor.internal.exec.ScanColumnsRule;
 import io.sparktensor.internal.exec.TensorBatchRule;
 import io.sparktensor.internal.feature.encoder.TableFunctions;
 import io.sparktensor.internal.source.ColumnHandOverRule;
@@ -31,7 +31,7 @@ public final class TensorExtensions extends AbstractFunction1<SparkSessionExtens
     TensorMetadataRule.injectInto(extensions);
     WriteCheck.injectInto(extensions);
     ColumnHandOverRule.injectInto(extensions);
-    EncodeColumnsRule.injectInto(extensions); // Spark runs these two from the last to the first.
+    ScanColumnsRule.injectInto(extensions); // Spark runs these two from the last to the first.
     return BoxedUnit.UNIT;
   }
 }

@@ -75,7 +75,7 @@ public final class Varints {
     long ends = 0;
     for (int i = 0; i < Long.SIZE; i += Long.BYTES) {
       // The product has the eight top bits side by side, in its top byte.
-      ends |= stops(LittleEndian.getLong(bytes, start + i)) * 0x0002040810204081L >>> 56 << i;
+      ends |= ((stops(LittleEndian.getLong(bytes, start + i)) * 0x0002040810204081L) >>> 56) << i;
     }
     return ends;
   }

@@ -27,6 +27,10 @@ public abstract class OneChildExec extends SparkPlan {
 
   protected abstract SparkPlan withChild(SparkPlan newChild);
 
+  public final SparkPlan child() {
+    return child;
+  }
+
   protected final List<Attribute> childOutput() {
     return SparkCompat.list(SparkCompat.invoke(child, "output"));
   }

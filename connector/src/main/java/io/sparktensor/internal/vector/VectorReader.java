@@ -159,9 +159,9 @@ public final class VectorReader {
     ByteBuffer bytes = view(vector.getDataBuffer(), first, start.applyAsLong(count) - first);
     int[] offsets = new int[count + 1];
     // An offset outside the bytes is kept outside them, for the tensor to refuse.
-    Arrays.setAll(
-        offsets,
-        i -> (int) Math.max(Math.min(start.applyAsLong(i) - first, Integer.MAX_VALUE), -1));
+    for (int i = 0; i <= count; i++) {
+      offsets[i] = (int) Math.max(Math.min(start.applyAsLong(i) - first, Integer.MAX_VALUE), -1);
+    }
     Tensor strings = Tensor.wrapStrings(dtype, shape, bytes, offsets);
     return lease == null ? strings : strings.copy();
   }

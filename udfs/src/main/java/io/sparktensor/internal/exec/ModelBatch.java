@@ -6,11 +6,13 @@ import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.sql.ModelCall;
 import io.sparktensor.tensor.TensorException;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +28,9 @@ final class ModelBatch implements CallBatch {
 
   private final Scoring scoring;
   private boolean warned;
+
+  /** Those fields of the struct that can be computed a column at a time; made on first use. */
+  private @Nullable List<FieldColumn> columns;
 
   ModelBatch(ModelCall call) {
     this.call = call;
@@ -60,6 +65,39 @@ final class ModelBatch implements CallBatch {
   public long add(int index, InternalRow row) {
     InternalRow struct = inputs.apply(row);
     return struct == null ? 0 : scoring.add(index, struct);
+  }
+
+  /** Takes the first of so many rows of a batch, and returns how many: at least one, if any. */
+  int add(ColumnarBatch batch, int first, int rows) {
+    if (addColumns(batch, first, rows)) {
+      return rows;
+    }
+    int count = 0;
+    for (long bytes = 0; count < rows && bytes < MAX_BYTES; count++) {
+      try {
+        bytes += add(count, batch.getRow(first + count));
+      } catch (Exception raisedAgainIfTheRowIsUsed) {
+        bytes = MAX_BYTES;
+      }
+    }
+    return count;
+  }
+
+  private boolean addColumns(ColumnarBatch batch, int first, int rows) {
+    if (columns == null) {
+      List<Expression> fields = InputStruct.fields(call.inputs());
+      columns =
+          fields == null || !call.scorer().takesOnlyScalars()
+              ? List.of()
+              : fields.stream().map(FieldColumn::of).filter(Objects::nonNull).toList();
+    }
+    List<FieldColumn> known = columns;
+    try {
+      return known.size() == ((StructType) call.inputs().dataType()).size()
+          && scoring.addColumns(rows, field -> known.get(field).over(batch, first), MAX_BYTES);
+    } catch (Exception raisedAgainByItsRow) {
+      return false;
+    }
   }
 
   @Override

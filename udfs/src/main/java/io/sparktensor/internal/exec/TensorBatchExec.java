@@ -2,6 +2,7 @@ package io.sparktensor.internal.exec;
 
 import io.sparktensor.internal.spark.OneChildExec;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.sql.ModelCall;
 import io.sparktensor.internal.sql.TensorCall;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,14 @@ public final class TensorBatchExec extends OneChildExec {
     return call.toAttribute().withNullability(true);
   }
 
+  /** Whether it can work within its child's batches, if they have so many rows. */
+  boolean takesBatchesOf(int rows) {
+    List<Alias> all = SparkCompat.list(calls);
+    return all.size() == 1
+        && all.get(0).child() instanceof ModelCall call
+        && call.scorer().batchSize() <= rows;
+  }
+
   @Override
   public RDD<InternalRow> doExecute() {
     List<Attribute> input = childOutput();
@@ -50,6 +59,14 @@ public final class TensorBatchExec extends OneChildExec {
             .toList();
     DataType[] inputTypes = input.stream().map(Attribute::dataType).toArray(DataType[]::new);
     DeviceMetrics metrics = deviceMetrics();
+    if (child.supportsColumnar() && takesBatchesOf(Integer.MAX_VALUE)) {
+      ModelCall call = (ModelCall) bound.get(0);
+      return child
+          .executeColumnar()
+          .toJavaRDD()
+          .<InternalRow>mapPartitions(batches -> new BatchedColumns(batches, call, metrics), true)
+          .rdd();
+    }
     return child
         .execute()
         .toJavaRDD()

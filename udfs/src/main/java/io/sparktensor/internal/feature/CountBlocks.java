@@ -15,7 +15,7 @@ public final class CountBlocks {
     int[] sizes = new int[blocks];
     for (int i = 0; i < blockOf.length; i++) {
       // The high bits, since a TokenIndex places tokens by the low ones.
-      blockOf[i] = (int) ((tokens.fingerprint(i) >>> 32) * blocks >>> 32);
+      blockOf[i] = (int) (((tokens.fingerprint(i) >>> 32) * blocks) >>> 32);
       sizes[blockOf[i]] = Math.addExact(sizes[blockOf[i]], OVERHEAD + tokens.length(i));
     }
     byte[][] bytes = new byte[blocks][];

@@ -30,7 +30,7 @@ final class ModelInput implements Serializable {
   private final Shape wanted;
   private final DataType type;
   private final TensorEncoder encoder;
-  private final boolean isScalar;
+  final boolean isScalar;
 
   /** Plans for a field's type, and refuses one that no value of would do. */
   ModelInput(Port port, int ordinal, DataType type, long maxBytes) {
@@ -92,7 +92,11 @@ final class ModelInput implements Serializable {
         new GatheredTensors(column, port.dtype()).add(converted);
         return converted.byteSize();
       }
-      scalars.add(row, ordinal);
+      return addScalar(row, ordinal);
+    }
+
+    long addScalar(InternalRow row, int field) {
+      scalars.add(row, field);
       return Long.BYTES + (isBytes ? column.length(column.size() - 1) : 0);
     }
 

@@ -5,6 +5,8 @@ import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +58,33 @@ final class RowGroup implements AutoCloseable {
     }
     indices[count++] = index;
     return bytes;
+  }
+
+  /**
+   * Fills an empty group of scalars a column at a time. At a null, or past {@code maxBytes}, it
+   * stays empty and returns false.
+   */
+  boolean addColumns(int rows, IntFunction<IntFunction<InternalRow>> inputs, long maxBytes) {
+    try {
+      long bytes = 0;
+      for (int i = 0; i < values.length; i++) {
+        IntFunction<InternalRow> column = inputs.apply(i);
+        for (int row = 0; row < rows; row++) {
+          InternalRow value = column.apply(row);
+          if (value.isNullAt(0) || bytes > maxBytes) {
+            return false;
+          }
+          bytes += values[i].addScalar(value, 0);
+        }
+      }
+      indices = IntStream.rangeClosed(0, rows).toArray();
+      count = rows;
+      return true;
+    } finally {
+      if (count == 0) {
+        clear();
+      }
+    }
   }
 
   /** The model's inputs, which hold until the group changes. */

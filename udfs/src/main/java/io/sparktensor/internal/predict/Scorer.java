@@ -2,6 +2,7 @@ package io.sparktensor.internal.predict;
 
 import io.sparktensor.internal.device.Signature.Port;
 import java.io.Serializable;
+import java.util.Arrays;
 import org.apache.spark.sql.types.StructType;
 
 /** A model, and the conversions between it and one type of row. It travels to the executors. */
@@ -41,6 +42,10 @@ public final class Scorer implements Serializable {
 
   public StructType resultType() {
     return outputs.type;
+  }
+
+  public boolean takesOnlyScalars() {
+    return Arrays.stream(inputs).allMatch(input -> input.isScalar);
   }
 
   public int batchSize() {

@@ -5,10 +5,12 @@ import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,20 @@ public final class Scoring implements AutoCloseable {
       latest = groups.computeIfAbsent(shapes, key -> new RowGroup(inputs, key));
     }
     return latest.add(index, row, converted) + scorer.outputs.rowBytes;
+  }
+
+  /**
+   * Takes a whole batch of scalars a column at a time, or returns false and takes nothing.
+   *
+   * @param fields for a field of the struct and a row, gives a row that holds only that value
+   */
+  public boolean addColumns(int rows, IntFunction<IntFunction<InternalRow>> fields, long maxBytes) {
+    ModelInput[] inputs = scorer.inputs;
+    latest =
+        groups.computeIfAbsent(
+            Arrays.asList(new Shape[inputs.length]), shapes -> new RowGroup(inputs, shapes));
+    return latest.addColumns(
+        rows, i -> fields.apply(inputs[i].ordinal), maxBytes - rows * scorer.outputs.rowBytes);
   }
 
   /**

@@ -151,6 +151,51 @@ class PredictTest {
         .isEqualTo("STRUCT<loud: BINARY, twice: ARRAY<FLOAT>>");
   }
 
+  /** The file has several of the scan's batches, and nulls in only some of the model's. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          tensor_predict($two, struct(*))                                             | 8900 | 9
+          tensor_predict($two, named_struct('price', nvl(price, 7F), 'name', name))   | 9000 | 9
+          tensor_predict($two, named_struct('price', price + id, 'name', 'constant')) | 8900 | 9
+          tensor_predict($half, price, map('batchSize', '3000'))                      | 8900 | 5
+          tensor_predict($open, ids)                                                  | 9000 | 18
+          """)
+  void aParquetScansBatchesGiveWhatItsRowsGive(String call, long rows, long calls) {
+    String select = "SELECT concat_ws(' ', id, name, string(" + call + ")) FROM ";
+    Dataset<Row> inBatches = sql(select + scanned());
+    Dataset<Row> inRows = sql(select + "(SELECT /*+ COALESCE(1) */ * FROM " + scanned() + ")");
+
+    assertThat(texts(inBatches)).hasSize(9000).isEqualTo(texts(inRows));
+    assertThat(inBatches.queryExecution().executedPlan().toString())
+        .doesNotContain("ColumnarToRow");
+    assertThat(metrics(inBatches)).isEqualTo(Map.of("cpuRows", rows, "cpuCalls", calls));
+  }
+
+  @Test
+  void inAScansBatchOnlyARowThatIsUsedFails() {
+    String query =
+        "SELECT tensor_predict($half, IF(id = 5, float(raise_error('five')), id)).y FROM "
+            + scanned();
+
+    assertThat(texts(sql(query + " LIMIT 2"))).containsExactly("2.0", "2.5");
+    assertThat(catchThrowable(sql(query)::collect)).hasStackTraceContaining("five");
+  }
+
+  private static String scanned() {
+    String folder = models.resolve("table").toString();
+    sql("""
+        SELECT id, IF(id DIV 100 = 50, NULL, float(id)) AS price, 'n' || id % 99 AS name,
+          array_repeat(id, int(id % 2)) AS ids FROM range(0, 9000, 1, 1)""")
+        .write()
+        .mode("ignore")
+        .parquet(folder);
+    return "parquet.`" + folder + "`";
+  }
+
   @Test
   void theInterpreterGivesTheSame() {
     SparkSession interpreted = TestSpark.withCodegen(TestSpark.newSession(), false);

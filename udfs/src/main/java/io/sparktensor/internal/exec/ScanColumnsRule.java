@@ -11,10 +11,11 @@ import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 
-/** Puts an {@link EncodeColumnsExec} in place of a projection of a file scan, where it does all. */
-public final class EncodeColumnsRule extends Rule<SparkPlan> {
-  private EncodeColumnsRule() {}
+/** Lets encoding and scoring take a file scan's batches, where they stand right above it. */
+public final class ScanColumnsRule extends Rule<SparkPlan> {
+  private ScanColumnsRule() {}
 
   public static void injectInto(SparkSessionExtensions extensions) {
     extensions.injectColumnar(
@@ -22,13 +23,14 @@ public final class EncodeColumnsRule extends Rule<SparkPlan> {
             new ColumnarRule() {
               @Override
               public Rule<SparkPlan> postColumnarTransitions() {
-                return new EncodeColumnsRule();
+                return new ScanColumnsRule();
               }
             });
   }
 
   @Override
-  public SparkPlan apply(SparkPlan plan) {
+  public SparkPlan apply(SparkPlan original) {
+    SparkPlan plan = original.mapChildren(this::apply);
     if (plan instanceof ProjectExec project
         && project.child() instanceof ColumnarToRowExec toRows
         && toRows.child() instanceof FileSourceScanExec scan
@@ -37,7 +39,22 @@ public final class EncodeColumnsRule extends Rule<SparkPlan> {
       if (EncodeColumnsExec.suits(columns)) {
         return new ColumnarToRowExec(new EncodeColumnsExec(SparkCompat.seq(columns), scan));
       }
+    } else if (plan instanceof TensorBatchExec calls
+        && calls.child() instanceof ColumnarToRowExec toRows
+        && calls.takesBatchesOf(rowsInBatch(toRows.child()))) {
+      return calls.withChild(toRows.child());
     }
-    return plan.mapChildren(this::apply);
+    return plan;
+  }
+
+  /** How many rows a full batch of an operator has, or 0 if that is not known. */
+  private static int rowsInBatch(SparkPlan plan) {
+    if (plan instanceof EncodeColumnsExec encoded) {
+      return rowsInBatch(encoded.child());
+    }
+    return plan instanceof FileSourceScanExec scan
+            && scan.relation().fileFormat() instanceof ParquetFileFormat
+        ? scan.conf().parquetVectorizedReaderBatchSize()
+        : 0;
   }
 }
