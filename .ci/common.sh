@@ -11,6 +11,8 @@ export MAVEN_OPTS=${MAVEN_OPTS:--XX:TieredStopAtLevel=1 -XX:+UseSerialGC}
 VERSION=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml)
 BUNDLE=$PWD/udfs/target/spark-tensor-$VERSION-bundle.jar
 export VERSION BUNDLE
+# What the latest `expect` or `refuse` of this step has printed.
+OUTPUT=$CI_SCRATCH/output-$$
 
 fail() {
   echo "$*" >&2
@@ -68,7 +70,7 @@ run_suite() {
 
 # expect TEXT COMMAND...: the command must succeed, and print the text.
 expect() {
-  local log=$CI_SCRATCH/output started=$SECONDS
+  local log=$OUTPUT started=$SECONDS
   if ! "${@:2}" >"$log" 2>&1 || ! grep --quiet --fixed-strings -- "$1" "$log"; then
     cat "$log" >&2
     fail "Expected success and \"$1\" from: ${*:2}"
@@ -78,7 +80,7 @@ expect() {
 
 # refuse STATUS TEXT COMMAND...: the command must exit with the status, and print the text.
 refuse() {
-  local log=$CI_SCRATCH/output status=0
+  local log=$OUTPUT status=0
   "${@:3}" >"$log" 2>&1 || status=$?
   if ((status != $1)) || ! grep --quiet --fixed-strings -- "$2" "$log"; then
     cat "$log" >&2

@@ -82,7 +82,7 @@ class EncoderSuite extends SparkSuite {
   test("a scan is encoded a column at a time, to the values and the records that rows give") {
     val path = newPath()
     sql("""SELECT id, IF(id % 7 = 0, NULL, concat('t', id % 50)) AS s, binary(string(id)) AS b,
-      |  IF(id % 5 = 0, NULL, short(id % 300)) AS n, IF(id % 3 = 0, NULL, id / 7) AS d, id % 2 AS p
+      |  IF(id % 5 = 0, NULL, smallint(id % 300)) AS n, IF(id % 3 = 0, NULL, id / 7) AS d, id % 2 AS p
       |FROM range(0, 19000, 1, 1)""".stripMargin).write.partitionBy("p").parquet(path)
     val scanned = spark.read.parquet(path)
     val fitted = FeatureEncoder

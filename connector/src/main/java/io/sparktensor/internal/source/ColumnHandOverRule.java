@@ -16,7 +16,8 @@ import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 
 /**
  * Lets a write copy the columns of a file scan, or of an operator of ours, a column at a time, also
- * through one filter and one projection. Any other plan is left to give rows.
+ * through one filter and one projection. Any other plan is left to give rows, and {@link
+ * BlockRowsExec} makes those of our own scan.
  */
 public final class ColumnHandOverRule extends Rule<SparkPlan> {
   private ColumnHandOverRule() {}
@@ -35,7 +36,9 @@ public final class ColumnHandOverRule extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     if (plan instanceof WriteFilesExec write && passesRowsToOurWriter(write)) {
-      return plan.mapChildren(ColumnHandOverRule::handOver);
+      return plan.mapChildren(rows -> apply(handOver(rows)));
+    } else if (plan instanceof ColumnarToRowExec toRows && BlockRowsExec.suits(toRows.child())) {
+      return new BlockRowsExec(toRows.child());
     }
     return plan.mapChildren(this::apply);
   }

@@ -27,9 +27,9 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.AbstractIterator;
 
-/** The rows of batches, for a scan that is not columnar. Spark needs them as unsafe rows. */
+/** The rows of our scan's batches, as the unsafe rows that Spark needs. */
 final class RowIterator extends AbstractIterator<InternalRow> implements Closeable {
-  private final BatchIterator batches;
+  private final scala.collection.Iterator<ColumnarBatch> batches;
   private final UnsafeProjection toUnsafe;
 
   /** The columns whose arrays are taken as blocks, from a second row beside the batch's. */
@@ -41,15 +41,15 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
   private int rows;
   private int row;
 
-  RowIterator(BatchIterator batches, StructType data, StructType partitions) {
+  RowIterator(scala.collection.Iterator<ColumnarBatch> batches, StructType... schemas) {
     DataType[] types =
-        Stream.of(data, partitions)
+        Stream.of(schemas)
             .flatMap(schema -> Arrays.stream(schema.fields()))
             .map(StructField::dataType)
             .toArray(DataType[]::new);
     this.batches = batches;
     this.blockColumns =
-        IntStream.range(0, data.size()).filter(i -> ColumnView.hasBlocks(types[i])).toArray();
+        IntStream.range(0, types.length).filter(i -> ColumnView.hasBlocks(types[i])).toArray();
     this.blocks = new GenericInternalRow(blockColumns.length);
     List<BoundReference> fields = new ArrayList<>();
     for (int i = 0; i < types.length; i++) {
@@ -61,16 +61,10 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
             SparkCompat.invoke(UnsafeProjection$.MODULE$, "create", SparkCompat.seq(fields));
   }
 
-  /**
-   * Whether every supported Spark can take all of these types from column vectors, and none is
-   * better given as blocks.
-   */
+  /** Whether every supported Spark can take all of these types from column vectors. */
   static boolean suitsColumnarScan(StructType schema) {
     return Arrays.stream(schema.fields())
-        .map(StructField::dataType)
-        .allMatch(
-            type ->
-                type instanceof TimestampNTZType || (suits(type) && !ColumnView.hasBlocks(type)));
+        .allMatch(field -> field.dataType() instanceof TimestampNTZType || suits(field.dataType()));
   }
 
   private static boolean suits(DataType type) {
@@ -111,6 +105,8 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
   @Override
   public void close() {
     row = rows;
-    batches.close();
+    if (batches instanceof BatchIterator file) {
+      file.close();
+    }
   }
 }

@@ -158,12 +158,12 @@ class FileSourceTest extends SourceTestBase {
     String query =
         """
         SELECT id, IF(id % 7 = 0, NULL, sequence(0, int(id % 131 * (1 - id % 2)))) AS a,
-          array(array_repeat(short(-1), int(id % 5)), array(short(id))) AS b,
+          array(array_repeat(smallint(-1), int(id % 5)), array(smallint(id))) AS b,
           array(float(id)) AS c, string(id) AS d
         FROM range(3000)""";
     Dataset<Row> rows = read(write(query), "batchSize=64");
 
-    assertThat(rows.queryExecution().executedPlan().toString()).contains("Batched: false");
+    assertThat(rows.queryExecution().executedPlan().toString()).contains("BlockRows");
     assertThat(rows.union(spark.sql(query)).groupBy("id", "a", "b", "c", "d").count().count())
         .isEqualTo(3000);
     assertThat(rows.count()).isEqualTo(3000);

@@ -97,7 +97,7 @@ final class ModelInput implements Serializable {
 
     long addScalar(InternalRow row, int field) {
       scalars.add(row, field);
-      return Long.BYTES + (isBytes ? column.length(column.size() - 1) : 0);
+      return 8L + (isBytes ? column.length(column.size() - 1) : 0);
     }
 
     /** Returns the tensor that the model takes, which holds until the column changes. */
