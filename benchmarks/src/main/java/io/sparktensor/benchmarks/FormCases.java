@@ -36,7 +36,8 @@ final class FormCases {
 
   private static Map<String, Storage> formsOf(Workload workload) {
     Map<String, Storage> forms = new LinkedHashMap<>();
-    forms.put("ours", Storage.OURS);
+    // Not "ours", whose JVM the other cases have warmed up for longer.
+    forms.put("plain", Storage.OURS);
     forms.put("batch", Storage.OURS.with("recordType", "Batch"));
     if (workload == Workload.EMBED) {
       Storage tensor = Storage.OURS.with("encoding.emb", "tensor");
