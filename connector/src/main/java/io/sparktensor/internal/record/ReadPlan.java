@@ -45,14 +45,16 @@ final class ReadPlan {
   }
 
   /**
-   * Appends a record's {@code count} rows to columns that hold {@code index} rows. Returns false,
-   * and appends nothing, if a wanted key shows that the layout is not this record's.
+   * Moves to a record of so many rows. Returns false if a wanted key shows that the layout is not
+   * this record's.
    */
-  boolean read(Envelope envelope, int index, int count) {
-    boolean fits = wantsNothing || record.open(envelope, count, readsLists);
-    if (fits) {
-      rows.read(index, count);
-    }
-    return fits;
+  boolean open(Envelope envelope, int count) {
+    return wantsNothing || record.open(envelope, count, readsLists);
+  }
+
+  /** Appends the record's next rows, from {@code first} on, to columns of {@code index} rows. */
+  void read(int index, int first, int count) {
+    record.startAt(first);
+    rows.read(index, count);
   }
 }

@@ -2,6 +2,7 @@ package io.sparktensor.internal.record;
 
 import io.sparktensor.internal.leaf.DecodeErrors;
 import io.sparktensor.internal.leaf.ReadRequest;
+import io.sparktensor.internal.options.ReadMode;
 import io.sparktensor.internal.options.RecordType;
 import io.sparktensor.internal.record.example.EmbeddedSchema;
 import io.sparktensor.internal.record.example.Envelope;
@@ -30,6 +31,16 @@ public final class RecordDecoder implements RecordScan.Consumer {
   private boolean layoutIsShared;
   private int rows;
 
+  /** A longer {@code Batch} record is read in pieces of about this size. */
+  private long pieceBytes = Long.MAX_VALUE;
+
+  /** The plan of the current record, until all its rows are read. */
+  private @Nullable ReadPlan unfinished;
+
+  private int recordRows;
+  private int pieceRows;
+  private int nextRow;
+
   public RecordDecoder(ReadRequest request, ColumnMemory memory) {
     this.request = request;
     this.raw = request.options().recordType() == RecordType.BYTE_ARRAY;
@@ -44,6 +55,10 @@ public final class RecordDecoder implements RecordScan.Consumer {
   public void load(RecordScan scan, long maxBytes) {
     clear();
     int maxRows = request.options().read().batchSize();
+    // A lenient mode skips a record whole, so none of its rows may leave before the last is read.
+    if (request.options().read().mode() == ReadMode.FAILFAST && !columns.isEmpty()) {
+      pieceBytes = maxBytes / 4 + 1;
+    }
     boolean more = true;
     while (more && rows < maxRows && (rows == 0 || table.byteSize(rows) < maxBytes)) {
       more = scan.step();
@@ -78,29 +93,51 @@ public final class RecordDecoder implements RecordScan.Consumer {
   }
 
   /**
-   * Appends a record's rows: all of them, or if it throws, none. Unless {@link #useLayout} was
-   * called, the first record's layout decodes the rest, up to the start of another export that was
-   * joined to it.
+   * Appends a record's rows, or in {@link #load} a piece of them; if it throws, none. Unless {@link
+   * #useLayout} was called, the first record's layout decodes the rest, up to the start of another
+   * export that was joined to it.
    *
    * @throws MalformedRecordException if this record does not parse, or does not fit the schema
    */
   @Override
   public void add(byte[] bytes, int start, int end) {
+    if (raw) {
+      addRaw(bytes, start, end, false);
+    } else {
+      open(bytes, start, end);
+      addMore();
+    }
+  }
+
+  @Override
+  public boolean addMore() {
+    ReadPlan plan = unfinished;
+    if (plan == null) {
+      return false;
+    }
+    int count = Math.min(pieceRows, recordRows - nextRow);
     try {
-      rows += raw ? addRaw(bytes, start, end, false) : addExample(bytes, start, end);
+      plan.read(rows, nextRow, count);
     } catch (RuntimeException e) {
+      unfinished = null;
       table.truncate(rows);
       throw e;
     }
+    rows += count;
+    nextRow += count;
+    if (nextRow == recordRows) {
+      unfinished = null;
+    }
+    return true;
   }
 
   /** Appends a row of nulls, but for the bytes in the corrupt record column. */
   @Override
   public void addMalformed(byte[] bytes, int start, int end) {
-    rows += addRaw(bytes, start, end, true);
+    addRaw(bytes, start, end, true);
   }
 
-  private int addRaw(byte[] bytes, int start, int end, boolean corrupt) {
+  private void addRaw(byte[] bytes, int start, int end, boolean corrupt) {
     for (int i = 0; i < columns.size(); i++) {
       if (request.settings().isCorruptColumn(request.wanted().names().get(i)) == corrupt) {
         columns.get(i).addBytes(bytes, start, end - start);
@@ -108,10 +145,10 @@ public final class RecordDecoder implements RecordScan.Consumer {
         columns.get(i).addNull();
       }
     }
-    return 1;
+    rows++;
   }
 
-  private int addExample(byte[] bytes, int start, int end) {
+  private void open(byte[] bytes, int start, int end) {
     envelope.open(bytes, start, end);
     EmbeddedSchema embedded = envelope.embeddedSchema();
     if (filePlan == null) {
@@ -131,12 +168,15 @@ public final class RecordDecoder implements RecordScan.Consumer {
     if (plan.isBatch != many) {
       throw DecodeErrors.notLikeTheRest(plan.isBatch);
     }
-    int count = embedded != null && many ? embedded.rows() : 1;
-    if (!plan.read(envelope, rows, count)) {
+    recordRows = embedded != null && many ? embedded.rows() : 1;
+    pieceRows = many ? (int) Math.max(1, recordRows / ((end - start) / pieceBytes + 1)) : 1;
+    nextRow = 0;
+    if (!plan.open(envelope, recordRows)) {
       planByOptions = planByOptions != null ? planByOptions : new ReadPlan(request, null, columns);
-      planByOptions.read(envelope, rows, count);
+      plan = planByOptions;
+      plan.open(envelope, recordRows);
     }
-    return count;
+    unfinished = plan;
   }
 
   private ReadPlan planFor(@Nullable String json) {

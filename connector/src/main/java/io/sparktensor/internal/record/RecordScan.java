@@ -23,6 +23,11 @@ public final class RecordScan implements AutoCloseable {
     /** May throw {@link MalformedRecordException}, which the lenient modes skip. */
     void add(byte[] bytes, int start, int end);
 
+    /** Goes on with the last record, whose slice is still valid, or returns false if it is done. */
+    default boolean addMore() {
+      return false;
+    }
+
     /** In {@code PERMISSIVE} mode, gets what was skipped. */
     default void addMalformed(byte[] bytes, int start, int end) {}
 
@@ -47,10 +52,12 @@ public final class RecordScan implements AutoCloseable {
     this.consumer = consumer;
   }
 
-  /** Handles one record or one stretch of damage; returns false at the end. */
+  /** Handles one record, a piece of one, or one stretch of damage; returns false at the end. */
   public boolean step() {
     try {
-      if (!reader.next()) {
+      if (consumer.addMore()) {
+        return true;
+      } else if (!reader.next()) {
         return false;
       }
       consumer.add(reader.buffer(), reader.start(), reader.end());

@@ -78,6 +78,18 @@ class ReadModesTest extends SourceTestBase {
   }
 
   @Test
+  void aLongBatchRecordIsSkippedWholeForItsLastRow() {
+    String folder =
+        write(
+            "SELECT if(id = 49999, 1099511627776, id) AS n FROM range(0, 50010, 1, 1)",
+            "recordType=Batch",
+            "rowsPerRecord=50000");
+
+    assertThat(readAs("n INT", folder, "mode=DROPMALFORMED").collectAsList()).hasSize(10);
+    assertRefused(() -> readAs("n INT", folder).collect(), "byte 0 of", "1099511627776");
+  }
+
+  @Test
   void checksumsAreVerifiedUnlessTurnedOff() throws IOException {
     Path part = parts(write("SELECT id FROM range(3)")).get(0);
     byte[] bytes = Files.readAllBytes(part);

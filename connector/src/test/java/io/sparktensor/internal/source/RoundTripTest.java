@@ -2,14 +2,19 @@ package io.sparktensor.internal.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sparktensor.internal.container.Frames;
+import io.sparktensor.internal.container.MemoryFile;
 import io.sparktensor.internal.container.Payloads;
+import io.sparktensor.internal.container.RecordReader;
 import io.sparktensor.internal.convert.ColumnView;
 import io.sparktensor.internal.convert.RowStager;
 import io.sparktensor.internal.convert.SparkPlans;
+import io.sparktensor.internal.options.ReadMode;
 import io.sparktensor.internal.options.ReadSettings;
 import io.sparktensor.internal.options.TfRecordOptions;
 import io.sparktensor.internal.record.RecordDecoder;
 import io.sparktensor.internal.record.RecordEncoder;
+import io.sparktensor.internal.record.RecordScan;
 import io.sparktensor.internal.vector.ColumnMemory;
 import io.sparktensor.internal.vector.ValidVectors;
 import java.util.ArrayList;
@@ -67,13 +72,7 @@ class RoundTripTest extends SourceTestBase {
             spark.sessionState().conf());
     for (int seed = 0; seed < 50; seed++) {
       RandomTable table = new RandomTable(seed, recordType.equals("Batch"));
-      List<InternalRow> rows =
-          table.rows.stream()
-              .map(
-                  row ->
-                      (InternalRow)
-                          CatalystTypeConverters.createToCatalystConverter(table.schema).apply(row))
-              .toList();
+      List<InternalRow> rows = catalystRows(table);
 
       try (ColumnMemory memory = new ColumnMemory("test")) {
         RecordDecoder decoder =
@@ -82,18 +81,56 @@ class RoundTripTest extends SourceTestBase {
             .forEach(record -> decoder.add(record, 0, record.length));
 
         ValidVectors.check(decoder.columns(), rows.size());
-        ColumnarBatch batch =
-            new ColumnarBatch(
-                ColumnView.of(table.schema, decoder.columns()).toArray(ColumnVector[]::new),
-                decoder.rows());
-        assertThat(
-                IntStream.range(0, batch.numRows())
-                    .mapToObj(i -> show(batch.getRow(i), table.schema))
-                    .toList())
+        assertThat(show(decoder, table.schema))
             .as("seed %d: %s", seed, table.schema.catalogString())
             .isEqualTo(rows.stream().map(row -> show(row, table.schema)).toList());
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 700, 5000})
+  void aBatchRecordIsReadInPieces(int maxBytes) {
+    ReadSettings settings =
+        SparkPlans.readSettings(options("recordType=Batch"), spark.sessionState().conf());
+    int batches = 0;
+    for (int seed = 0; seed < 50; seed++) {
+      RandomTable table = new RandomTable(seed, true);
+      List<InternalRow> rows = catalystRows(table);
+      List<byte[]> records = encode(table.schema, rows, settings.options(), true);
+      RecordReader file = MemoryFile.records(Frames.of(records)).readAll();
+
+      List<String> read = new ArrayList<>();
+      try (ColumnMemory memory = new ColumnMemory("test")) {
+        RecordDecoder decoder =
+            new RecordDecoder(SparkPlans.read(table.schema, table.schema, settings), memory);
+        RecordScan scan = new RecordScan("file", file, ReadMode.FAILFAST, decoder);
+        for (decoder.load(scan, maxBytes); decoder.rows() > 0; decoder.load(scan, maxBytes)) {
+          ValidVectors.check(decoder.columns(), decoder.rows());
+          read.addAll(show(decoder, table.schema));
+          batches++;
+        }
+      }
+      batches -= records.size();
+      assertThat(read)
+          .as("seed %d: %s", seed, table.schema.catalogString())
+          .isEqualTo(rows.stream().map(row -> show(row, table.schema)).toList());
+    }
+    assertThat(batches).as("batches beyond one for each record").isPositive();
+  }
+
+  private static List<InternalRow> catalystRows(RandomTable table) {
+    var convert = CatalystTypeConverters.createToCatalystConverter(table.schema);
+    return table.rows.stream().map(row -> (InternalRow) convert.apply(row)).toList();
+  }
+
+  private static List<String> show(RecordDecoder decoder, StructType schema) {
+    ColumnarBatch batch =
+        new ColumnarBatch(
+            ColumnView.of(schema, decoder.columns()).toArray(ColumnVector[]::new), decoder.rows());
+    return IntStream.range(0, batch.numRows())
+        .mapToObj(i -> show(batch.getRow(i), schema))
+        .toList();
   }
 
   private static List<byte[]> encode(

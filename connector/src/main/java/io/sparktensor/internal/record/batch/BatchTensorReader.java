@@ -30,12 +30,11 @@ final class BatchTensorReader extends LeafReader {
 
   @Override
   public boolean read(int row) {
-    if (row == 0 || current == null) {
-      current = load();
-    }
+    int inRecord = record.firstRow() + row;
+    NestedTensor tensor = tensorOf(inRecord);
     boolean valid = validity.test(row);
     if (valid) {
-      current.addRows(row, row + 1);
+      tensor.addRows(inRecord, inRecord + 1);
     }
     return valid;
   }
@@ -45,18 +44,26 @@ final class BatchTensorReader extends LeafReader {
   protected RowReader.Node shortcut(Column column, RowReader.Node general) {
     return (index, rows) -> {
       target.begin(index);
-      NestedTensor tensor = load();
+      int first = record.firstRow();
+      NestedTensor tensor = tensorOf(first);
       for (int row = 0, end; row < rows; row = end) {
         if (validity.test(row)) {
-          end = validity.endOfRun(row);
+          end = validity.endOfRun(row, rows);
           target.begin(index + row);
-          tensor.addRows(row, end);
+          tensor.addRows(first + row, first + end);
         } else {
           end = row + 1;
           column.addNull();
         }
       }
     };
+  }
+
+  private NestedTensor tensorOf(int rowOfRecord) {
+    if (rowOfRecord == 0 || current == null) {
+      current = load();
+    }
+    return current;
   }
 
   private NestedTensor load() {

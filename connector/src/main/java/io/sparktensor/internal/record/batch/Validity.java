@@ -26,16 +26,16 @@ final class Validity implements IntPredicate {
 
   @Override
   public boolean test(int row) {
-    if (row == 0) {
+    if (record.firstRow() + row == 0) {
       flags = load();
     }
-    return flags == null || flags.get(row) != 0;
+    return flags == null || flags.get(record.firstRow() + row) != 0;
   }
 
   /** Where the run of rows that are not null ends, which starts at a row that has been tested. */
-  int endOfRun(int row) {
-    int end = flags == null ? record.rows() : row;
-    while (flags != null && end < record.rows() && flags.get(end) != 0) {
+  int endOfRun(int row, int rows) {
+    int end = flags == null ? rows : row;
+    while (flags != null && end < rows && flags.get(record.firstRow() + end) != 0) {
       end++;
     }
     return end;

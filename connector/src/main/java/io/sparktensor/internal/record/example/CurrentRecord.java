@@ -22,6 +22,7 @@ public final class CurrentRecord {
   final long maxTensorBytes;
 
   private int rows;
+  private int firstRow;
 
   public CurrentRecord(UnaryOperator<String> fold, long maxTensorBytes) {
     this.maxTensorBytes = maxTensorBytes;
@@ -51,6 +52,15 @@ public final class CurrentRecord {
 
   public int rows() {
     return rows;
+  }
+
+  /** Says where the piece starts that is read next. Readers count rows from there. */
+  public void startAt(int row) {
+    firstRow = row;
+  }
+
+  public int firstRow() {
+    return firstRow;
   }
 
   private boolean hasStrangeKey() {
