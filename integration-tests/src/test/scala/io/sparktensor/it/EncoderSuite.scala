@@ -88,6 +88,7 @@ class EncoderSuite extends SparkSuite {
     val fitted = FeatureEncoder
       .of("""{"s": {"op": "lookup", "max_tokens": 20, "num_oov_indices": 3},
         | "b": {"op": "hash", "num_bins": 99}, "n": {"op": "lookup", "default": 0},
+        | "m": {"op": "lookup", "input": "s", "mask_token": "t3", "default": "t4"},
         | "z": {"op": "normalize", "input": "n"}, "p": {"op": "lookup"},
         | "d": {"op": "bucketize", "num_bins": 9, "default": 1}}""".stripMargin)
       .fit(scanned)
@@ -104,6 +105,30 @@ class EncoderSuite extends SparkSuite {
     val sums = byColumns.groupBy("s").sum("n")
     val others = fitted.transform(scanned).groupBy("s").sum("b")
     lines(sums.union(others)).sorted shouldBe (lines(sums) ++ lines(others)).sorted
+  }
+
+  test("so is a scan too wide for generated code, under the session's own settings") {
+    val path = newPath()
+    val columns = (1 to 110).map(i => s"nullif(id % ${i + 1}, 1) AS c$i")
+    sql(s"SELECT id, ${columns.mkString(", ")} FROM range(0, 300, 1, 1)").write.parquet(path)
+    val scanned = spark.read.parquet(path)
+    val features = (1 to 110).map(i => s""""c$i": {"op": "hash", "num_bins": 1000}""")
+    val fitted = FeatureEncoder.of(features.mkString("{", ",", "}")).fit(scanned)
+    val expected = lines(fitted.transform(scanned.coalesce(1))).sorted
+    val output = newPath()
+
+    spark.conf.set("spark.sql.files.maxPartitionBytes", "4k")
+    try {
+      val byColumns = fitted.transform(scanned)
+      byColumns.queryExecution.executedPlan.toString should include("EncodeColumns")
+      byColumns.rdd.getNumPartitions should be > 4
+      lines(byColumns).sorted shouldBe expected
+    } finally spark.conf.unset("spark.sql.files.maxPartitionBytes")
+    fitted.transform(scanned).write.format("tfrecord").save(output)
+
+    lines(spark.read.format("tfrecord").load(output)).sorted shouldBe expected
+    lines(fitted.transform(scanned).repartition(2)).sorted shouldBe expected
+    spark.conf.get("spark.sql.codegen.maxFields") shouldBe "100"
   }
 
   test("tokens are told apart by their bytes, whatever the column's collation") {

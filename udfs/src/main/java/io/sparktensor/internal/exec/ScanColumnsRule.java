@@ -32,12 +32,14 @@ public final class ScanColumnsRule extends Rule<SparkPlan> {
   public SparkPlan apply(SparkPlan original) {
     SparkPlan plan = original.mapChildren(this::apply);
     if (plan instanceof ProjectExec project
-        && project.child() instanceof ColumnarToRowExec toRows
-        && toRows.child() instanceof FileSourceScanExec scan
+        && beneathRows(project.child()) instanceof FileSourceScanExec scan
         && scan.outputPartitioning() instanceof UnknownPartitioning) {
       List<NamedExpression> columns = SparkCompat.list(SparkCompat.invoke(project, "projectList"));
       if (EncodeColumnsExec.suits(columns)) {
-        return new ColumnarToRowExec(new EncodeColumnsExec(SparkCompat.seq(columns), scan));
+        SparkPlan batches = scan.supportsColumnar() ? scan : WideScans.unlimited(scan);
+        return batches.supportsColumnar()
+            ? new ColumnarToRowExec(new EncodeColumnsExec(SparkCompat.seq(columns), batches))
+            : plan;
       }
     } else if (plan instanceof TensorBatchExec calls
         && calls.child() instanceof ColumnarToRowExec toRows
@@ -45,6 +47,10 @@ public final class ScanColumnsRule extends Rule<SparkPlan> {
       return calls.withChild(toRows.child());
     }
     return plan;
+  }
+
+  private static SparkPlan beneathRows(SparkPlan plan) {
+    return plan instanceof ColumnarToRowExec toRows ? toRows.child() : plan;
   }
 
   /** How many rows a full batch of an operator has, or 0 if that is not known. */

@@ -1,6 +1,7 @@
 package io.sparktensor.internal.feature;
 
 import java.io.Serializable;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Keras's {@code StringLookup} and {@code IntegerLookup}. */
@@ -28,13 +29,33 @@ public final class Lookup implements Indexer {
     if (special.isMask(token)) {
       return special.maskIndex();
     }
+    int position = positions().find(token);
+    return position != Positions.ABSENT ? position : special.oovIndex(token);
+  }
+
+  @Override
+  public void indexAll(IntFunction<@Nullable Token> tokens, int count, long[] indices) {
+    IntFunction<@Nullable Token> unmasked =
+        i -> {
+          Token token = tokens.apply(i);
+          return token == null || special.isMask(token) ? null : token;
+        };
+    positions().findAll(unmasked, count, indices);
+    for (int i = 0; i < count; i++) {
+      Token token = indices[i] == Positions.ABSENT ? tokens.apply(i) : null;
+      if (token != null) {
+        indices[i] = special.isMask(token) ? special.maskIndex() : special.oovIndex(token);
+      }
+    }
+  }
+
+  private Positions positions() {
     Positions known = index;
     if (known == null) {
       known = source.get().index();
       index = known;
     }
-    int position = known.find(token);
-    return position != Positions.ABSENT ? position : special.oovIndex(token);
+    return known;
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.sparktensor.internal.feature;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table that holds the tokens themselves, for a list in which each fits in a word, as
@@ -18,6 +20,9 @@ final class ShortTokenIndex implements Positions {
 
   private static final int LENGTH_BITS = 4;
   private static final int LENGTH_MASK = (1 << LENGTH_BITS) - 1;
+
+  /** The length of no token here. */
+  private static final int NO_LENGTH = LENGTH_MASK;
 
   private final long[] words;
 
@@ -52,9 +57,40 @@ final class ShortTokenIndex implements Positions {
         : (entries[slotOf(wordOf(token), token.length())] >>> LENGTH_BITS) - 1;
   }
 
+  /** The first probes have a loop of their own, with no branch, so that their misses overlap. */
+  @Override
+  public void findAll(IntFunction<@Nullable Token> tokens, int count, long[] positions) {
+    long[] wanted = new long[count];
+    int[] lengths = new int[count];
+    int[] slots = new int[count];
+    for (int i = 0; i < count; i++) {
+      Token token = tokens.apply(i);
+      boolean fits = token != null && token.length() <= Long.BYTES;
+      wanted[i] = token != null && fits ? wordOf(token) : 0;
+      lengths[i] = token != null && fits ? token.length() : NO_LENGTH;
+      slots[i] = homeOf(wanted[i], lengths[i]);
+    }
+    for (int i = 0; i < count; i++) {
+      positions[i] =
+          (words[slots[i]] ^ wanted[i]) | ((entries[slots[i]] & LENGTH_MASK) ^ lengths[i]);
+    }
+    for (int i = 0; i < count; i++) {
+      int slot = positions[i] == 0 ? slots[i] : probe(slots[i], wanted[i], lengths[i]);
+      positions[i] = (entries[slot] >>> LENGTH_BITS) - 1;
+    }
+  }
+
   /** Returns the slot that holds a token, or else the empty one where it belongs. */
   private int slotOf(long word, int length) {
-    int slot = (int) (((Hashes.concatenate(length, word) >>> 32) * words.length) >>> 32);
+    return probe(homeOf(word, length), word, length);
+  }
+
+  private int homeOf(long word, int length) {
+    return (int) (((Hashes.concatenate(length, word) >>> 32) * words.length) >>> 32);
+  }
+
+  private int probe(int home, long word, int length) {
+    int slot = home;
     while (entries[slot] != 0 && (words[slot] != word || (entries[slot] & LENGTH_MASK) != length)) {
       slot = slot + 1 == words.length ? 0 : slot + 1;
     }

@@ -26,10 +26,15 @@ class PositionsTest {
     List<String> asked = new ArrayList<>(known);
     asked.add("[UNK]");
     Stream.generate(() -> text(random, 10)).limit(2000).forEach(asked::add);
-    for (String text : asked) {
-      assertThat(index.find(Token.of(text)))
-          .isEqualTo(known.contains(text) ? 1 + known.indexOf(text) : Positions.ABSENT);
+    long[] together = new long[asked.size() + 1];
+    index.findAll(i -> i < asked.size() ? Token.of(asked.get(i)) : null, together.length, together);
+    for (int i = 0; i < asked.size(); i++) {
+      String text = asked.get(i);
+      int position = known.contains(text) ? 1 + known.indexOf(text) : Positions.ABSENT;
+      assertThat(index.find(Token.of(text))).isEqualTo(position);
+      assertThat(together[i]).isEqualTo(position);
     }
+    assertThat(together[asked.size()]).isEqualTo(Positions.ABSENT);
   }
 
   private static String text(Random random, int maxLength) {

@@ -39,6 +39,12 @@ public final class IndexEncoder extends ElementwiseEncoder {
     return indexer.indexOf(input.token(values, i));
   }
 
+  /** Encodes the first {@code count} values together. One that is missing gets any index. */
+  void indexAll(ArrayData values, int count, long[] indices) {
+    indexer.indexAll(
+        i -> input.isMissing(values, i) ? null : input.token(values, i), count, indices);
+  }
+
   @Override
   public boolean mayFail() {
     return indexer.mayFail();

@@ -9,6 +9,7 @@ import org.apache.spark.sql.vectorized.ColumnarArray;
 public final class VectorEncoder {
   private final ElementwiseEncoder encoder;
   private final OnHeapColumnVector result;
+  private final long[] indices = new long[256];
 
   /** Takes an encoder that {@link #suits}. */
   public VectorEncoder(ColumnEncoder encoder) {
@@ -28,12 +29,19 @@ public final class VectorEncoder {
     ArrayData array = new ColumnarArray(values, 0, rows);
     result.reset();
     result.reserve(rows);
+    if (encoder instanceof IndexEncoder indexer) {
+      for (int first = 0, count; first < rows; first += count) {
+        count = Math.min(indices.length, rows - first);
+        indexer.indexAll(new ColumnarArray(values, first, count), count, indices);
+        result.putLongs(first, count, indices, 0);
+      }
+    }
     for (int row = 0; row < rows; row++) {
       if (encoder.input.isMissing(array, row)) {
         result.putNull(row);
       } else if (encoder.givesFloats) {
         result.putFloat(row, Float.intBitsToFloat((int) encoder.bits(array, row)));
-      } else {
+      } else if (!(encoder instanceof IndexEncoder)) {
         result.putLong(row, encoder.bits(array, row));
       }
     }
