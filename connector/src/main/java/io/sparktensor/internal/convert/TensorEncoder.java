@@ -1,5 +1,6 @@
 package io.sparktensor.internal.convert;
 
+import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.spark.TaskOwned;
 import io.sparktensor.internal.tensorproto.ByteBudget;
 import io.sparktensor.internal.tensorproto.TensorProtoErrors;
@@ -18,6 +19,7 @@ import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorValue;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -100,7 +102,21 @@ public final class TensorEncoder implements Serializable {
 
   /** Returns a value, whose rows must be of equal length, as a dense tensor. */
   public Tensor toTensor(Object value) {
+    if (type.isPrimitive() && dtype == type.dtype() && dtype.byteWidth() <= maxBytes) {
+      return scalar((Number) value);
+    }
     return convert(value, 0, DType.INT64, tensor -> ((Tensor) tensor).copy());
+  }
+
+  /** One number that needs no conversion skips the column. */
+  private Tensor scalar(Number value) {
+    long bits =
+        value instanceof Float single
+            ? Float.floatToRawIntBits(single)
+            : value instanceof Double real ? Double.doubleToRawLongBits(real) : value.longValue();
+    byte[] bytes = new byte[Long.BYTES];
+    LittleEndian.putLong(bytes, 0, bits);
+    return Tensor.wrap(dtype, Shape.scalar(), ByteBuffer.wrap(bytes, 0, dtype.byteWidth()));
   }
 
   /** Returns the bytes that {@code tf.io.serialize_tensor} gives for {@link #toTensor}. */

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.device;
 
+import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 
 /**
@@ -16,6 +17,9 @@ public record Requests(Request.Group group, int count, Tensor inputs) {
 
   /** Returns the input of one request: a scalar for a fill, and otherwise in any shape. */
   Tensor input(int index) {
+    if (count == 1) {
+      return group.fills() ? inputs.reshape(Shape.scalar()) : inputs;
+    }
     return (group.fills() ? inputs.reshape(count) : inputs.reshape(count, inputs.size() / count))
         .row(index);
   }
