@@ -53,8 +53,15 @@ final class FeatureReader extends LeafReader {
     boolean asItIs =
         type.isIntegral() || type.is(TypeId.FLOAT) || (values != null && values.takesAnyBytes());
     return asItIs && shape == null && !prefersSteps
-        ? new ScalarNode(column, record.context, slots.list(), general)
+        ? new ScalarNode(column, record.context, slots.list(), this, general)
         : general;
+  }
+
+  /** Whether the record has this leaf in none of its forms. */
+  boolean isAbsent() {
+    return !record.context.has(slots.list())
+        && !record.lists.has(slots.steps())
+        && !record.context.has(slots.flatValues());
   }
 
   /** Appends all of the current feature's values. An empty list suits any type. */

@@ -16,21 +16,26 @@ final class ScalarNode implements RowReader.Node {
   private final ListKind kind;
   private final FeatureIndex features;
   private final int slot;
+  private final FeatureReader leaf;
   private final RowReader.Node general;
 
-  ScalarNode(Column column, FeatureIndex features, int slot, RowReader.Node general) {
+  ScalarNode(
+      Column column, FeatureIndex features, int slot, FeatureReader leaf, RowReader.Node general) {
     this.column = column;
     this.max = column.type().max();
     this.kind = ListKind.of(column.type());
     this.features = features;
     this.slot = slot;
+    this.leaf = leaf;
     this.general = general;
   }
 
   @Override
   public void read(int index, int rows) {
     int start = features.smallRunStart(slot, kind);
-    if (start < 0 || !add(features.bytes(), start, features.end(slot) - start)) {
+    if (start < 0 && leaf.isAbsent()) {
+      column.addNull();
+    } else if (start < 0 || !add(features.bytes(), start, features.end(slot) - start)) {
       general.read(index, rows);
     }
   }
