@@ -19,7 +19,6 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** The way from Spark's values of one type into a column. */
@@ -61,7 +60,7 @@ public final class Appender {
       case LONG, TIMESTAMP, TIMESTAMP_NTZ -> column.addIntegral(from.getLong(index));
       case FLOAT -> column.addFloat(from.getFloat(index));
       case DOUBLE -> column.addDouble(from.getDouble(index));
-      case STRING -> addBytes(from.getUTF8String(index));
+      case STRING -> ScannedStrings.add(from.getUTF8String(index), column);
       case BINARY -> addBinary(from, index);
       case DECIMAL -> addDecimal(from, index);
       case ARRAY, MAP, STRUCT -> addNested(from, index);
@@ -162,34 +161,22 @@ public final class Appender {
 
   /** Spark's own vectors hold binary as they hold strings, and give a string without copying it. */
   private long addStrings(ColumnVector vector, int[] rows, int from, int to, long room) {
+    ScannedStrings strings = new ScannedStrings(vector);
     long bytes = 0;
     for (int i = from; i < to && bytes < room; i++, bytes += Integer.BYTES) {
       if (vector.isNullAt(rows[i])) {
         column.addNull();
       } else {
-        UTF8String value = vector.getUTF8String(rows[i]);
-        addBytes(value);
-        bytes += value.numBytes();
+        bytes += strings.addTo(column, rows[i]);
       }
     }
     return bytes;
   }
 
-  private void addBytes(UTF8String value) {
-    Object base = value.getBaseObject();
-    int length = value.numBytes();
-    if (length == Long.BYTES) {
-      column.addWord(Platform.getLong(base, value.getBaseOffset()), length);
-    } else {
-      Platform.copyMemory(
-          base, value.getBaseOffset(), null, column.addRoomForBytes(length), length);
-    }
-  }
-
   /** Unsafe rows hold binary as they hold strings, and give a string without copying it. */
   private void addBinary(SpecializedGetters from, int index) {
     if (from instanceof UnsafeRow || from instanceof UnsafeArrayData) {
-      addBytes(from.getUTF8String(index));
+      ScannedStrings.add(from.getUTF8String(index), column);
     } else {
       column.addBytes(from.getBinary(index));
     }

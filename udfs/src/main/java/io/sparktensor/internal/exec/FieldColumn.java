@@ -1,24 +1,27 @@
 package io.sparktensor.internal.exec;
 
+import io.sparktensor.internal.convert.Appender;
+import io.sparktensor.internal.predict.ScalarSource;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.vector.Column;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** A bound expression of one column, such as a column with a default, to be run down a batch. */
-record FieldColumn(int column, UnaryOperator<InternalRow> compute) {
+record FieldColumn(int column, Kernel kernel) {
+  /** Appends the expression's value for some rows of its column, as a {@link ScalarSource} does. */
+  interface Kernel {
+    void add(
+        ColumnVector vector, int from, int to, Column column, Appender appender, long maxBytes);
+  }
+
   /** Returns null unless the expression reads exactly one column. */
   static @Nullable FieldColumn of(Expression field) {
     Set<Integer> columns = new HashSet<>();
@@ -26,20 +29,20 @@ record FieldColumn(int column, UnaryOperator<InternalRow> compute) {
     return columns.size() == 1 ? new FieldColumn(columns.iterator().next(), compile(alone)) : null;
   }
 
-  /** A column as it is, or with a default, needs no copy. */
-  private static UnaryOperator<InternalRow> compile(Expression field) {
-    List<Expression> parts = SparkCompat.list(SparkCompat.invoke(field, "children"));
-    if (field instanceof BoundReference) {
-      return row -> row;
-    } else if (field instanceof Coalesce
-        && parts.get(0) instanceof BoundReference
-        && parts.size() == 2
-        && parts.get(1) instanceof Literal constant) {
-      InternalRow byDefault = new GenericInternalRow(new Object[] {constant.value()});
-      return row -> row.isNullAt(0) ? byDefault : row;
+  private static Kernel compile(Expression field) {
+    Kernel plain = DefaultedColumn.of(field);
+    if (plain != null) {
+      return plain;
     }
     Object fields = SparkCompat.seq(List.of(field));
-    return ((UnsafeProjection) SparkCompat.invoke(UnsafeProjection.class, "create", fields))::apply;
+    UnsafeProjection compute =
+        (UnsafeProjection) SparkCompat.invoke(UnsafeProjection.class, "create", fields);
+    return (vector, from, to, column, appender, maxBytes) -> {
+      ColumnarBatch alone = new ColumnarBatch(new ColumnVector[] {vector}, to);
+      for (int row = from; row < to && column.byteSize() <= maxBytes; row++) {
+        appender.add(compute.apply(alone.getRow(row)), 0);
+      }
+    };
   }
 
   /** Fields that differ only in their column then share their generated code. */
@@ -51,10 +54,8 @@ record FieldColumn(int column, UnaryOperator<InternalRow> compute) {
     return expression.mapChildren(child -> onFirstColumn(child, columns));
   }
 
-  /** Gives the value for each row from {@code first} on, as a row of one field. */
-  IntFunction<InternalRow> over(ColumnarBatch batch, int first) {
-    ColumnarBatch alone =
-        new ColumnarBatch(new ColumnVector[] {batch.column(column)}, batch.numRows());
-    return row -> compute.apply(alone.getRow(first + row));
+  ScalarSource over(ColumnarBatch batch, int from, int to) {
+    return (into, appender, maxBytes) ->
+        kernel.add(batch.column(column), from, to, into, appender, maxBytes);
   }
 }

@@ -94,7 +94,8 @@ final class ModelBatch implements CallBatch {
     List<FieldColumn> known = columns;
     try {
       return known.size() == ((StructType) call.inputs().dataType()).size()
-          && scoring.addColumns(rows, field -> known.get(field).over(batch, first), MAX_BYTES);
+          && scoring.addColumns(
+              rows, field -> known.get(field).over(batch, first, first + rows), MAX_BYTES);
     } catch (Exception raisedAgainByItsRow) {
       return false;
     }

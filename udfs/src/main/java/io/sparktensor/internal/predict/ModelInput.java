@@ -71,7 +71,7 @@ final class ModelInput implements Serializable {
   /** The values that rows of one shape have for this input. */
   final class Values {
     final Column column;
-    private final Appender scalars;
+    final Appender scalars;
     private final boolean isBytes;
     private final @Nullable Shape shape;
 
@@ -92,11 +92,7 @@ final class ModelInput implements Serializable {
         new GatheredTensors(column, port.dtype()).add(converted);
         return converted.byteSize();
       }
-      return addScalar(row, ordinal);
-    }
-
-    long addScalar(InternalRow row, int field) {
-      scalars.add(row, field);
+      scalars.add(row, ordinal);
       return 8L + (isBytes ? column.length(column.size() - 1) : 0);
     }
 

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.predict;
 
+import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.ColumnMemory;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
@@ -64,17 +65,15 @@ final class RowGroup implements AutoCloseable {
    * Fills an empty group of scalars a column at a time. At a null, or past {@code maxBytes}, it
    * stays empty and returns false.
    */
-  boolean addColumns(int rows, IntFunction<IntFunction<InternalRow>> inputs, long maxBytes) {
+  boolean addColumns(int rows, IntFunction<ScalarSource> inputs, long maxBytes) {
     try {
       long bytes = 0;
       for (int i = 0; i < values.length; i++) {
-        IntFunction<InternalRow> column = inputs.apply(i);
-        for (int row = 0; row < rows; row++) {
-          InternalRow value = column.apply(row);
-          if (value.isNullAt(0) || bytes > maxBytes) {
-            return false;
-          }
-          bytes += values[i].addScalar(value, 0);
+        Column column = values[i].column;
+        inputs.apply(i).addTo(column, values[i].scalars, maxBytes - bytes);
+        bytes += column.byteSize();
+        if (column.hasNull() || bytes > maxBytes) {
+          return false;
         }
       }
       indices = IntStream.rangeClosed(0, rows).toArray();

@@ -72,9 +72,9 @@ public final class Scoring implements AutoCloseable {
   /**
    * Takes a whole batch of scalars a column at a time, or returns false and takes nothing.
    *
-   * @param fields for a field of the struct and a row, gives a row that holds only that value
+   * @param fields gives the values of a field of the struct
    */
-  public boolean addColumns(int rows, IntFunction<IntFunction<InternalRow>> fields, long maxBytes) {
+  public boolean addColumns(int rows, IntFunction<ScalarSource> fields, long maxBytes) {
     ModelInput[] inputs = scorer.inputs;
     latest =
         groups.computeIfAbsent(

@@ -163,6 +163,11 @@ class PredictTest {
           tensor_predict($two, named_struct('price', price + id, 'name', 'constant')) | 8900 | 9
           tensor_predict($half, price, map('batchSize', '3000'))                      | 8900 | 5
           tensor_predict($open, ids)                                                  | 9000 | 18
+          tensor_predict($two, named_struct('price', nvl(id, 0), 'name', nvl(u, '?'))) | 9000 | 9
+          tensor_predict($half, coalesce(nanvl(price, float(NULL)), 7F))              | 9000 | 9
+          tensor_predict($half, nanvl(price, float(NULL)))                            | 8899 | 9
+          tensor_predict($half, coalesce(nanvl(d, double(NULL)), 7D))                 | 9000 | 9
+          tensor_predict($half, coalesce(n, 7))                                       | 9000 | 9
           """)
   void aParquetScansBatchesGiveWhatItsRowsGive(String call, long rows, long calls) {
     String select = "SELECT concat_ws(' ', id, name, string(" + call + ")) FROM ";
@@ -188,8 +193,9 @@ class PredictTest {
   private static String scanned() {
     String folder = models.resolve("table").toString();
     sql("""
-        SELECT id, IF(id DIV 100 = 50, NULL, float(id)) AS price, 'n' || id % 99 AS name,
-          array_repeat(id, int(id % 2)) AS ids FROM range(0, 9000, 1, 1)""")
+        SELECT id, IF(id DIV 100 = 50, NULL, IF(id = 77, float('NaN'), float(id))) AS price,
+          'n' || id % 99 AS name, nullif('u' || id, 'u9') AS u, double(price) AS d,
+          nullif(int(id), 3) AS n, array_repeat(id, int(id % 2)) AS ids FROM range(0, 9000, 1, 1)""")
         .write()
         .mode("ignore")
         .parquet(folder);
