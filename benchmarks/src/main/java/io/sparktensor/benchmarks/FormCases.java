@@ -9,6 +9,9 @@ import java.util.Map;
 final class FormCases {
   private static final List<String> EVERY_COLUMN = List.of("*");
 
+  /** A record of this size stays in a core's own cache, as one of 1,024 long rows does not. */
+  private static final int CACHED_BYTES = 128 << 10;
+
   private FormCases() {}
 
   static List<Case> all() {
@@ -38,7 +41,12 @@ final class FormCases {
     Map<String, Storage> forms = new LinkedHashMap<>();
     // Not "ours", whose JVM the other cases have warmed up for longer.
     forms.put("plain", Storage.OURS);
-    forms.put("batch", Storage.OURS.with("recordType", "Batch"));
+    Storage batch = Storage.OURS.with("recordType", "Batch");
+    forms.put("batch", batch);
+    if (workload != Workload.CTR) {
+      int rows = CACHED_BYTES / workload.recordBytes();
+      forms.put("small-batch", batch.with("rowsPerRecord", Integer.toString(rows)));
+    }
     if (workload == Workload.EMBED) {
       Storage tensor = Storage.OURS.with("encoding.emb", "tensor");
       forms.put("tensor", tensor);

@@ -76,7 +76,7 @@ final class ShortTokenIndex implements Positions {
     }
     for (int i = 0; i < count; i++) {
       int slot = positions[i] == 0 ? slots[i] : probe(slots[i], wanted[i], lengths[i]);
-      positions[i] = (entries[slot] >>> LENGTH_BITS) - 1;
+      positions[i] = (entries[slot] >>> LENGTH_BITS) - 1L;
     }
   }
 
