@@ -95,6 +95,7 @@ record Storage(String name, String format, Map<String, String> options) {
         .write()
         .format(format)
         .options(options)
+        .mode("overwrite") // An object store may still show a folder that has been deleted.
         .save(location(input));
   }
 

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.compress.CompressionCodec;
@@ -60,7 +61,9 @@ final class StandInReader implements Iterator<InternalRow> {
   /** Passes over Hadoop's {@code .crc} side file, as our reader does. */
   private static InputStream open(Path path, Configuration hadoop) {
     try {
-      InputStream file = FileSystem.getLocal(hadoop).getRaw().open(path);
+      FileSystem files = path.getFileSystem(hadoop);
+      InputStream file =
+          (files instanceof LocalFileSystem local ? local.getRaw() : files).open(path);
       TaskContext.get()
           .addTaskCompletionListener((TaskCompletionListener) task -> IOUtils.closeStream(file));
       CompressionCodec codec = new CompressionCodecFactory(hadoop).getCodec(path);
