@@ -1,5 +1,6 @@
 package io.sparktensor.benchmarks;
 
+import static io.sparktensor.benchmarks.Storage.BATCH;
 import static io.sparktensor.benchmarks.Storage.EMPTY;
 import static io.sparktensor.benchmarks.Storage.OURS;
 import static io.sparktensor.benchmarks.Storage.PARQUET;
@@ -70,18 +71,25 @@ final class Cases {
                 Storage.zeros(workload),
                 Storage.zeros(workload).with(EmptyFormat.SIDE_FILES, "crc"),
                 EMPTY));
+    writers.add(new Contender("floor", new FloorJob(0)));
     if (workload == CTR) {
       // Without the extension, the scan's columns are not handed over.
       Job byRows = new WriteJob(OURS.renamed("by-rows"));
       writers.add(new Contender("ours-by-rows", byRows, Map.of("spark.sql.extensions", "")));
     }
-    List<Contender> gzipWriters = each(storage -> new WriteJob(gzip(storage)), STAND_IN, OURS);
+    List<Contender> gzipWriters =
+        new ArrayList<>(each(storage -> new WriteJob(gzip(storage)), STAND_IN, OURS));
+    if (workload == CTR) {
+      // The next level down from the default's, which trades size for time.
+      gzipWriters.add(
+          new Contender("level-3", new WriteJob(gzip(OURS).with("compressionLevel", "3"))));
+    }
     return List.of(
         new Case("write", workload, Suite.WRITE, writers, EVERY_COLUMN, write),
         new Case(WRITE_GZIP, workload, Suite.WRITE, gzipWriters, EVERY_COLUMN, writeGzip),
         read("read", workload, EVERY_COLUMN, readAll, STAND_IN, OURS, PARQUET),
         read("read-column", workload, List.of(workload.scalarColumn()), readLittle, STAND_IN, OURS),
-        read("count", workload, List.of(), readLittle, STAND_IN, OURS));
+        read("count", workload, List.of(), readLittle, STAND_IN, OURS, BATCH));
   }
 
   private static Case read(

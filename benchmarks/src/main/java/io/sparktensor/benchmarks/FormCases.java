@@ -12,6 +12,8 @@ final class FormCases {
   /** A record of this size stays in a core's own cache, as one of 1,024 long rows does not. */
   private static final int CACHED_BYTES = 128 << 10;
 
+  private static final int DEFAULT_ROWS_PER_RECORD = 1024;
+
   private FormCases() {}
 
   static List<Case> all() {
@@ -28,6 +30,8 @@ final class FormCases {
       String keepsAll = workload.scalarColumn() + " >= 0";
       writers.add(
           new Contender("filtered", new WriteJob(Storage.OURS.renamed("filtered"), keepsAll)));
+      writers.add(new Contender("floor", new FloorJob(0)));
+      writers.add(new Contender("batch-floor", new FloorJob(DEFAULT_ROWS_PER_RECORD)));
       // A JVM that has used several kinds of column vector makes slower code for each.
       readers.add(
           new Contender("after-parquet", new ReadJob(Storage.OURS, EVERY_COLUMN, false, true)));
@@ -41,11 +45,10 @@ final class FormCases {
     Map<String, Storage> forms = new LinkedHashMap<>();
     // Not "ours", whose JVM the other cases have warmed up for longer.
     forms.put("plain", Storage.OURS);
-    Storage batch = Storage.OURS.with("recordType", "Batch");
-    forms.put("batch", batch);
+    forms.put("batch", Storage.BATCH);
     if (workload != Workload.CTR) {
       int rows = CACHED_BYTES / workload.recordBytes();
-      forms.put("small-batch", batch.with("rowsPerRecord", Integer.toString(rows)));
+      forms.put("small-batch", Storage.BATCH.with("rowsPerRecord", Integer.toString(rows)));
     }
     if (workload == Workload.EMBED) {
       Storage tensor = Storage.OURS.with("encoding.emb", "tensor");

@@ -20,6 +20,7 @@ import org.apache.spark.sql.types.StructType;
 /** A format with its write options, and so one folder for each input. */
 record Storage(String name, String format, Map<String, String> options) {
   static final Storage OURS = new Storage("ours", "tfrecord", Map.of());
+  static final Storage BATCH = new Storage("batch", "tfrecord", Map.of("recordType", "Batch"));
   static final Storage STAND_IN = new Storage("stand-in", StandInFormat.class.getName(), Map.of());
   static final Storage PARQUET = new Storage("parquet", "parquet", Map.of());
   static final Storage EMPTY = new Storage("empty", EmptyFormat.class.getName(), Map.of());

@@ -1,5 +1,6 @@
 package io.sparktensor.fuzz;
 
+import io.sparktensor.internal.container.Checksums;
 import io.sparktensor.internal.container.Frames;
 import io.sparktensor.internal.container.MemoryFile;
 import io.sparktensor.internal.container.Payloads;
@@ -124,7 +125,7 @@ final class Sample {
   static byte[] embed(String layoutJson, int rows, byte[] record) {
     byte[] field = new EmbeddedSchema(layoutJson, rows).toField();
     byte[] whole = ByteBuffer.allocate(field.length + record.length).put(field).put(record).array();
-    EmbeddedSchema.seal(whole, field.length, whole.length);
+    EmbeddedSchema.seal(whole, field.length, Checksums.of(whole, field.length, whole.length));
     return whole;
   }
 

@@ -131,6 +131,17 @@ class EncoderSuite extends SparkSuite {
     spark.conf.get("spark.sql.codegen.maxFields") shouldBe "100"
   }
 
+  test("and one that is too wide only through its structs") {
+    val path = newPath()
+    val fields = (1 to 110).map(i => s"id + $i AS f$i").mkString(", ")
+    sql(s"SELECT id, struct($fields) AS s FROM range(0, 300, 1, 1)").write.parquet(path)
+    val scanned = spark.read.parquet(path)
+    val fitted = FeatureEncoder.of("""{"id": {"op": "hash", "num_bins": 1000}}""").fit(scanned)
+
+    fitted.transform(scanned).queryExecution.executedPlan.toString should include("EncodeColumns")
+    lines(fitted.transform(scanned)) shouldBe lines(fitted.transform(scanned.coalesce(1)))
+  }
+
   test("tokens are told apart by their bytes, whatever the column's collation") {
     assume(!Build.sparkVersion.startsWith("3."))
     val names = sql("SELECT s COLLATE UTF8_LCASE AS s FROM VALUES ('a'), ('A'), ('A') AS t(s)")

@@ -18,12 +18,6 @@ public final class Framing {
 
   private final CRC32C crc = new CRC32C();
 
-  /** Frames the payload that lies {@link #HEADER} bytes after {@code at}. */
-  void seal(byte[] bytes, int at, int length) {
-    putHeader(bytes, at, length);
-    LittleEndian.putInt(bytes, at + HEADER + length, checksum(bytes, at + HEADER, length));
-  }
-
   void putHeader(byte[] bytes, int at, int length) {
     LittleEndian.putLong(bytes, at, length);
     LittleEndian.putInt(bytes, at + Long.BYTES, checksum(bytes, at, Long.BYTES));
@@ -42,10 +36,10 @@ public final class Framing {
   int checksum(byte[] bytes, int at, int length) {
     crc.reset();
     crc.update(bytes, at, length);
-    return mask(crc);
+    return mask((int) crc.getValue());
   }
 
-  static int mask(CRC32C crc) {
-    return Integer.rotateRight((int) crc.getValue(), 15) + MASK_DELTA;
+  static int mask(int checksum) {
+    return Integer.rotateRight(checksum, 15) + MASK_DELTA;
   }
 }

@@ -4,6 +4,7 @@ import io.sparktensor.internal.protobuf.LittleEndian;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
+import java.util.zip.CRC32C;
 
 /**
  * Reads records one after another. The current record is a slice of {@link #buffer}, valid until
@@ -21,6 +22,7 @@ public final class RecordReader implements AutoCloseable {
   private final ByteSource source;
   private final Window window;
   private final Framing framing = new Framing();
+  private final CRC32C payload = new CRC32C();
   private final FramingErrors errors;
   private final int maxRecordBytes;
   private final boolean verifyChecksums;
@@ -103,14 +105,36 @@ public final class RecordReader implements AutoCloseable {
     if (length < 0 || length > maxRecordBytes) {
       throw errors.tooLong(offset(), length, maxRecordBytes);
     }
-    if (!window.fill((int) length + Framing.OVERHEAD)) {
-      throw errors.cutShort(offset());
-    }
-    if (verifyChecksums && !framing.holds(buffer(), start(), (int) length)) {
-      throw errors.badPayload(offset());
-    }
+    readPayload((int) length);
     frameLength = (int) length + Framing.OVERHEAD;
     return true;
+  }
+
+  /** Each part of a long payload is checksummed as it arrives, while it is in the cache. */
+  private void readPayload(int length) {
+    payload.reset();
+    for (int done = 0; ; ) {
+      int arrived = Math.min(length, window.available() - Framing.HEADER);
+      if (verifyChecksums) {
+        payload.update(buffer(), start() + done, arrived - done);
+      }
+      done = arrived;
+      if (window.available() >= length + Framing.OVERHEAD) {
+        break;
+      } else if (!window.readTowards(length + Framing.OVERHEAD)) {
+        throw errors.cutShort(offset());
+      }
+    }
+    if (verifyChecksums
+        && Framing.mask((int) payload.getValue())
+            != LittleEndian.getInt(buffer(), start() + length)) {
+      throw errors.badPayload(offset());
+    }
+  }
+
+  /** The checksum of the current payload, or {@link Checksums#UNKNOWN}. */
+  public long checksum() {
+    return verifyChecksums ? payload.getValue() : Checksums.UNKNOWN;
   }
 
   /**

@@ -5,7 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.zip.CRC32C;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records to a file: frames them, gathers them in blocks, and ends with the index. */
@@ -41,8 +41,7 @@ public final class RecordWriter implements Closeable {
 
   /** Writes records that are not the file's last, unless it is to have no index. */
   public void write(Records records) throws IOException {
-    int from = begin(records);
-    sink.write(records.bytes(), from, records.length() - from);
+    records.writeTo(sink, begin(records), records.length());
     dataOffset += records.length();
   }
 
@@ -59,7 +58,7 @@ public final class RecordWriter implements Closeable {
     int from = begin(records);
     int last = records.count() - 1;
     if (last < 0 || !index.fitsIn(maxRecordBytes - records.size(last))) {
-      sink.write(records.bytes(), from, records.length() - from);
+      records.writeTo(sink, from, records.length());
       finish();
       return;
     }
@@ -68,14 +67,14 @@ public final class RecordWriter implements Closeable {
     int size = records.size(last);
     framing.putHeader(
         records.bytes(), start - Framing.HEADER, size + field.length + index.length());
-    sink.write(records.bytes(), from, start + size - from);
+    records.writeTo(sink, from, start + size);
     sink.write(field, 0, field.length);
     byte[] value = index.value(sink.flush(), dataOffset + start + size + field.length, rows);
 
-    CRC32C payload = new CRC32C();
-    payload.update(records.bytes(), start, size);
-    payload.update(field);
-    payload.update(value);
+    int payload = records.checksum(last);
+    for (byte[] part : List.of(field, value)) {
+      payload = Checksums.concat(payload, Checksums.of(part, 0, part.length), part.length);
+    }
     byte[] tail = Arrays.copyOf(value, value.length + Integer.BYTES);
     LittleEndian.putInt(tail, value.length, Framing.mask(payload));
     sink.finish(tail);
@@ -87,9 +86,12 @@ public final class RecordWriter implements Closeable {
     int written = 0;
     for (int record = 0; record < records.count(); record++) {
       int frame = records.start(record) - Framing.HEADER;
-      framing.seal(bytes, frame, records.size(record));
+      int size = records.size(record);
+      framing.putHeader(bytes, frame, size);
+      LittleEndian.putInt(
+          bytes, records.start(record) + size, Framing.mask(records.checksum(record)));
       if (dataOffset + frame >= blockEnd) {
-        sink.write(bytes, written, frame - written);
+        records.writeTo(sink, written, frame);
         written = frame;
         index.addBlock(sink.startBlock(), dataOffset + frame, rows);
         blockEnd = dataOffset + frame + blockBytes;

@@ -1,6 +1,12 @@
 package io.sparktensor.internal.container;
 
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.zip.CRC32C;
 
 /**
  * Room for records, with gaps between them for their frames, so that they go to a file with no
@@ -13,6 +19,19 @@ public final class Records {
   /** The most bytes in one record. */
   public static final int MAX_SIZE = Framing.MAX_PAYLOAD - SLACK;
 
+  /** A run of bytes from this length on is not worth copying twice. */
+  private static final int LONG_RUN = 64 << 10;
+
+  /** A stretch of {@link #bytes} that is left unwritten, and the bytes that belong there. */
+  private record Gap(int start, ByteBuffer content) {
+    int end() {
+      return start + content.capacity();
+    }
+  }
+
+  private final List<Gap> gaps = new ArrayList<>();
+  private final CRC32C crc = new CRC32C();
+  private OptionalInt firstChecksum = OptionalInt.empty();
   private byte[] bytes = new byte[0];
 
   /** Where each record starts, and where one more would. */
@@ -25,6 +44,8 @@ public final class Records {
   public void clear(int rows) {
     count = 0;
     rowsInEach = rows;
+    gaps.clear();
+    firstChecksum = OptionalInt.empty();
   }
 
   /** Adds a record of this size, or returns false if the records would not fit in one array. */
@@ -46,6 +67,62 @@ public final class Records {
       bytes = new byte[(int) (Math.min(length + length / 8, Framing.MAX_PAYLOAD) + SLACK)];
     }
     return bytes;
+  }
+
+  /**
+   * Puts a run of bytes after those put before. A long one stays where it is, and must not change
+   * until the records have gone to a file: it is missing from {@link #bytes}.
+   */
+  public void put(int at, ByteBuffer source, int start, int length) {
+    if (length < LONG_RUN) {
+      source.get(start, bytes, at, length);
+    } else {
+      gaps.add(new Gap(at, source.slice(start, length)));
+    }
+  }
+
+  /** The checksum of {@code [from, to)}, which cuts through no gap. */
+  public int checksum(int from, int to) {
+    crc.reset();
+    int at = from;
+    for (int i = 0; i < gaps.size(); i++) {
+      Gap gap = gaps.get(i);
+      if (gap.start >= from && gap.start < to) {
+        crc.update(bytes, at, gap.start - at);
+        crc.update(gap.content.duplicate());
+        at = gap.end();
+      }
+    }
+    crc.update(bytes, at, to - at);
+    return (int) crc.getValue();
+  }
+
+  /** Spares the first record a pass over its bytes. */
+  public void setFirstChecksum(int checksum) {
+    firstChecksum = OptionalInt.of(checksum);
+  }
+
+  int checksum(int record) {
+    return record == 0 && firstChecksum.isPresent()
+        ? firstChecksum.getAsInt()
+        : checksum(start(record), start(record) + size(record));
+  }
+
+  /** Writes {@code [from, to)}. The start of each gap serves as the buffer for its content. */
+  void writeTo(RecordSink sink, int from, int to) throws IOException {
+    int at = from;
+    for (Gap gap : gaps) {
+      if (gap.start >= from && gap.start < to) {
+        sink.write(bytes, at, gap.start - at);
+        for (int done = 0, length; done < gap.content.capacity(); done += length) {
+          length = Math.min(LONG_RUN, gap.content.capacity() - done);
+          gap.content.get(done, bytes, gap.start, length);
+          sink.write(bytes, gap.start, length);
+        }
+        at = gap.end();
+      }
+    }
+    sink.write(bytes, at, to - at);
   }
 
   public int count() {

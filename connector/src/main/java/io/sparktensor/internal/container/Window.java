@@ -77,18 +77,24 @@ final class Window {
   }
 
   private boolean refill(int count) {
-    while (!exhausted && available() < count) {
+    boolean more = true;
+    while (more && available() < count) {
+      more = readTowards(count);
+    }
+    return more;
+  }
+
+  /** Reads once, on the way to {@code count} available bytes. Returns false at the end. */
+  boolean readTowards(int count) {
+    if (!exhausted) {
       if (end == bytes.length) {
         makeRoom(count);
       }
       int read = source.read(bytes, end, Math.min(bytes.length - end, MAX_TRANSFER));
-      if (read < 0) {
-        exhausted = true;
-      } else {
-        end += read;
-      }
+      exhausted = read < 0;
+      end += Math.max(0, read);
     }
-    return available() >= count;
+    return !exhausted;
   }
 
   private void makeRoom(int count) {

@@ -23,7 +23,7 @@ public final class ColumnView extends ColumnVector {
   /** A larger array is not held a second time. */
   private static final int MAX_BLOCK_BYTES = 4 << 20;
 
-  private final Column column;
+  final Column column;
   private final ColumnView[] children;
   private final UnsafeArrayData block = new UnsafeArrayData();
   private byte[] blockBytes = new byte[0];
@@ -160,7 +160,7 @@ public final class ColumnView extends ColumnVector {
    * An array of a type that {@linkplain #hasBlocks has blocks}, which holds until the next call.
    * Spark copies it into a row whole, and that of {@link #getArray} element by element.
    */
-  public @Nullable ArrayData getBlock(int index) {
+  @Nullable ArrayData getBlock(int index) {
     if (isNullAt(index) || children[0].hasNullAtAnyDepth()) {
       return getArray(index);
     }

@@ -60,19 +60,20 @@ public final class RowStager {
 
   /**
    * Stages the first of rows {@code [from, to)} a column at a time, and returns how many: at least
-   * one, and no more than would be staged one by one until the encoder is full.
+   * one, and no more than give the records that staging them one by one would.
    */
   public int add(ScannedRows scanned, int from, int to) {
     int before = encoder.rows();
-    long room = encoder.bytesLeft();
-    // A guess that is too high is staged in vain, so this one is a little low.
-    long guess = room / (bytesPerRow + bytesPerRow / 8 + 1);
+    long spare = encoder.spareBytes();
+    long room = encoder.bytesLeft() + spare;
+    // A guess that is too high is staged in vain, so this one is low.
+    long guess = (room - spare / 2) / (bytesPerRow + bytesPerRow / 8 + 1);
     int count = (int) Math.max(1, Math.min(guess, Math.min(to - from, encoder.rowsLeft())));
     while (true) {
       boolean whole =
           addColumns(scanned, from, from + count, count == 1 ? Long.MAX_VALUE / 2 : room);
       encoder.added(count);
-      if (count == 1 || (whole && encoder.bytesLeft() > 0)) {
+      if (count == 1 || (whole && encoder.bytesLeft() + spare > 0)) {
         bytesPerRow = encoder.byteSize() / encoder.rows();
         return count;
       }

@@ -163,13 +163,13 @@ final class UnsafeArrays {
     };
   }
 
-  private static boolean liesInSlot(Type type) {
+  static boolean liesInSlot(Type type) {
     return type.is(TypeId.DECIMAL)
         ? type.precision() <= Decimal.MAX_LONG_DIGITS()
         : type.isPrimitive() || type.isIntegral();
   }
 
-  private static int slotWidth(Type type) {
+  static int slotWidth(Type type) {
     return liesInSlot(type) ? Objects.requireNonNull(type.dtype()).byteWidth() : Long.BYTES;
   }
 
@@ -177,7 +177,7 @@ final class UnsafeArrays {
     return UnsafeArrayData.calculateHeaderPortionInBytes(count) + padded(count * slotWidth);
   }
 
-  private static long padded(long length) {
+  static long padded(long length) {
     return (length + 7) & ~7L;
   }
 

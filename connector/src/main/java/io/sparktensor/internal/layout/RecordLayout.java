@@ -11,8 +11,8 @@ import java.io.Serializable;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -97,9 +97,9 @@ public final class RecordLayout implements Serializable {
     return leaves.get(key);
   }
 
-  /** Every key that a record of this layout can have. */
+  /** Every key that a record of this layout can have, in the order of an {@code Example}. */
   public Set<String> keys() {
-    Set<String> keys = new HashSet<>();
+    Set<String> keys = new LinkedHashSet<>();
     leaves.values().forEach(leaf -> keys.addAll(leaf.keys()));
     structs()
         .forEach(

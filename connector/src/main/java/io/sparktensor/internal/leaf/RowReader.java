@@ -68,6 +68,11 @@ public final class RowReader {
         : general;
   }
 
+  /** One for each wanted column. */
+  public List<Node> nodes() {
+    return List.of(nodes);
+  }
+
   /** Appends the rows of the current record to columns that hold {@code index} rows. */
   public void read(int index, int rows) {
     for (Node node : nodes) {

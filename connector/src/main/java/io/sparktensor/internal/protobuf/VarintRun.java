@@ -17,7 +17,9 @@ public abstract class VarintRun {
   /** More bytes than a chunk of small values takes. */
   private static final int TOO_LARGE = 8 * CHUNK;
 
-  private int[] words = new int[0];
+  /** Room for a chunk, and for a block beyond it. Most runs are too short to pay for their own. */
+  protected static final ThreadLocal<int[]> WORDS =
+      ThreadLocal.withInitial(() -> new int[CHUNK + WireReader.BLOCK]);
 
   protected abstract long get(int index);
 
@@ -29,7 +31,8 @@ public abstract class VarintRun {
     long size = 0;
     for (int first = from, count; first < to; first += count) {
       count = Math.min(CHUNK, to - first);
-      int small = load(first, count) ? sizeOf(words, count) : TOO_LARGE;
+      int[] words = load(first, count);
+      int small = words != null ? sizeOf(words, count) : TOO_LARGE;
       if (small < TOO_LARGE) {
         size += small;
       } else {
@@ -60,8 +63,9 @@ public abstract class VarintRun {
     int at = start;
     for (int first = from, count; first < to; first += count) {
       count = Math.min(CHUNK, to - first);
-      if (load(first, count) && encode(words, count)) {
-        at = putWords(first, count, out, at);
+      int[] words = load(first, count);
+      if (words != null && encode(words, count)) {
+        at = putWords(words, first, count, out, at);
       } else {
         for (int i = first; i < first + count; i++) {
           at = Varints.putWide(out, at, get(i));
@@ -71,17 +75,16 @@ public abstract class VarintRun {
     return at;
   }
 
-  /** Loads a chunk as words. Returns false if it is short, or is seen to have a large value. */
-  private boolean load(int first, int count) {
+  /** Loads a chunk as words. Returns null if it is short, or is seen to have a large value. */
+  private int @Nullable [] load(int first, int count) {
     if (count < SHORT_RUN) {
-      return false;
-    } else if (words.length < count) {
-      words = new int[count];
+      return null;
     }
+    int[] words = WORDS.get();
     IntBuffer ints = asInts();
     if (ints != null) {
       ints.get(first, words, 0, count);
-      return true;
+      return words;
     }
     long bits = 0;
     for (int i = 0; i < count; i++) {
@@ -89,7 +92,7 @@ public abstract class VarintRun {
       words[i] = (int) value;
       bits |= value;
     }
-    return bits >>> 28 == 0;
+    return bits >>> 28 == 0 ? words : null;
   }
 
   /** Turns each word into its varint, and returns false if any passes four bytes. */
@@ -106,8 +109,7 @@ public abstract class VarintRun {
     return bits >>> 28 == 0;
   }
 
-  private int putWords(int first, int count, byte[] out, int start) {
-    int[] encoded = words;
+  private int putWords(int[] encoded, int first, int count, byte[] out, int start) {
     int at = start;
     int i = 0;
     for (; i < count && at <= out.length - Integer.BYTES; i++) {

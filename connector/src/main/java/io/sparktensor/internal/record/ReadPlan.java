@@ -11,6 +11,7 @@ import io.sparktensor.internal.record.example.CurrentRecord;
 import io.sparktensor.internal.record.example.DescribedExamples;
 import io.sparktensor.internal.record.example.Envelope;
 import io.sparktensor.internal.record.example.ForeignExamples;
+import io.sparktensor.internal.record.example.OrderedExamples;
 import io.sparktensor.internal.vector.Column;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,9 @@ final class ReadPlan {
   private final boolean wantsNothing;
   private final CurrentRecord record;
   private final RowReader rows;
+
+  /** Null unless the records are {@code Example}s in a known order. */
+  final @Nullable OrderedExamples ordered;
 
   ReadPlan(ReadRequest request, @Nullable String layoutJson, List<Column> columns) {
     ReadSettings settings = request.settings();
@@ -42,6 +46,10 @@ final class ReadPlan {
                 ? new BatchLeaves(request, layout, record)
                 : new DescribedExamples(request, layout, record);
     this.rows = new RowReader(request, source, columns);
+    this.ordered =
+        layout != null && layout.recordType() == RecordType.EXAMPLE && !wantsNothing
+            ? new OrderedExamples(layout.keys(), record, rows.nodes())
+            : null;
   }
 
   /**

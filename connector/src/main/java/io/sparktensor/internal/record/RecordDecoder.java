@@ -1,5 +1,6 @@
 package io.sparktensor.internal.record;
 
+import io.sparktensor.internal.container.Checksums;
 import io.sparktensor.internal.leaf.DecodeErrors;
 import io.sparktensor.internal.leaf.ReadRequest;
 import io.sparktensor.internal.options.ReadMode;
@@ -9,6 +10,7 @@ import io.sparktensor.internal.record.example.Envelope;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.ColumnMemory;
 import io.sparktensor.internal.vector.Table;
+import io.sparktensor.tensor.TensorException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -101,12 +103,35 @@ public final class RecordDecoder implements RecordScan.Consumer {
    */
   @Override
   public void add(byte[] bytes, int start, int end) {
+    add(bytes, start, end, Checksums.UNKNOWN);
+  }
+
+  @Override
+  public void add(byte[] bytes, int start, int end, long checksum) {
     if (raw) {
       addRaw(bytes, start, end, false);
-    } else {
-      open(bytes, start, end);
+    } else if (!addInOrder(bytes, start, end)) {
+      open(bytes, start, end, checksum);
       addMore();
     }
+  }
+
+  private boolean addInOrder(byte[] bytes, int start, int end) {
+    if (filePlan == null || filePlan.ordered == null) {
+      return false;
+    }
+    boolean added;
+    try {
+      added = filePlan.ordered.read(bytes, start, end, rows);
+    } catch (TensorException raisedAgainTheGeneralWay) {
+      added = false;
+    }
+    if (added) {
+      rows++;
+    } else {
+      table.truncate(rows);
+    }
+    return added;
   }
 
   @Override
@@ -148,9 +173,9 @@ public final class RecordDecoder implements RecordScan.Consumer {
     rows++;
   }
 
-  private void open(byte[] bytes, int start, int end) {
+  private void open(byte[] bytes, int start, int end, long checksum) {
     envelope.open(bytes, start, end);
-    EmbeddedSchema embedded = envelope.embeddedSchema();
+    EmbeddedSchema embedded = envelope.embeddedSchema(checksum);
     if (filePlan == null) {
       filePlan = planFor(embedded == null ? null : embedded.layout());
     } else if (embedded != null

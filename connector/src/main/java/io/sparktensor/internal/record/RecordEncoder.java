@@ -1,5 +1,6 @@
 package io.sparktensor.internal.record;
 
+import io.sparktensor.internal.container.Checksums;
 import io.sparktensor.internal.container.Records;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.leaf.EncodeErrors;
@@ -44,7 +45,7 @@ public final class RecordEncoder {
     parts =
         switch (layout.recordType()) {
           case EXAMPLE, SEQUENCE_EXAMPLE -> ExampleParts.of(layout, staged, maxTensorBytes, memory);
-          case BATCH -> BatchParts.of(layout, staged, maxTensorBytes);
+          case BATCH -> BatchParts.of(layout, staged, maxTensorBytes, records);
           case BYTE_ARRAY ->
               List.of(new RawWriter(layout.schema().names().get(0), columns().get(0)));
         };
@@ -88,12 +89,17 @@ public final class RecordEncoder {
     return maxStagedBytes - byteSize();
   }
 
+  /** By how much rows may pass {@link #bytesLeft} with no change to the records. */
+  public long spareBytes() {
+    return batched ? 0 : STAGE_BYTES;
+  }
+
   /** Whether it is time to {@link #encode}. */
   public boolean isFull() {
     return rows >= maxRows || (rows > 0 && bytesLeft() <= 0);
   }
 
-  /** Returns the records of the staged rows, which are valid until the next call. */
+  /** Returns the records of the staged rows, which are valid until more are staged. */
   public Records encode() {
     records.clear(batched ? rows : 1);
     if (rows == 0) {
@@ -114,11 +120,18 @@ public final class RecordEncoder {
     cursors[0] += schema.length;
     parts.forEach(part -> part.write(sizes.length, buffer, cursors));
     if (layoutJson != null) {
-      EmbeddedSchema.seal(buffer, records.start(0) + schema.length, cursors[0]);
+      seal(records.start(0) + schema.length, cursors[0]);
       layoutJson = batched ? layoutJson : null;
     }
     truncate(0);
     return records;
+  }
+
+  private void seal(int fieldEnd, int recordEnd) {
+    int rest = records.checksum(fieldEnd, recordEnd);
+    EmbeddedSchema.seal(records.bytes(), fieldEnd, rest);
+    int field = records.checksum(records.start(0), fieldEnd);
+    records.setFirstChecksum(Checksums.concat(field, rest, recordEnd - fieldEnd));
   }
 
   /** Checks the sizes, makes room, and returns where each payload goes. */

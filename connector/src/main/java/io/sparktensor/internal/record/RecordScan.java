@@ -1,5 +1,6 @@
 package io.sparktensor.internal.record;
 
+import io.sparktensor.internal.container.Checksums;
 import io.sparktensor.internal.container.DamagedFileException;
 import io.sparktensor.internal.container.Framing;
 import io.sparktensor.internal.container.RecordReader;
@@ -22,6 +23,11 @@ public final class RecordScan implements AutoCloseable {
   public interface Consumer {
     /** May throw {@link MalformedRecordException}, which the lenient modes skip. */
     void add(byte[] bytes, int start, int end);
+
+    /** The same, with the record's checksum or {@link Checksums#UNKNOWN}. */
+    default void add(byte[] bytes, int start, int end, long checksum) {
+      add(bytes, start, end);
+    }
 
     /** Goes on with the last record, whose slice is still valid, or returns false if it is done. */
     default boolean addMore() {
@@ -60,7 +66,7 @@ public final class RecordScan implements AutoCloseable {
       } else if (!reader.next()) {
         return false;
       }
-      consumer.add(reader.buffer(), reader.start(), reader.end());
+      consumer.add(reader.buffer(), reader.start(), reader.end(), reader.checksum());
     } catch (DamagedFileException e) {
       skipDamage(e);
     } catch (MalformedRecordException e) {

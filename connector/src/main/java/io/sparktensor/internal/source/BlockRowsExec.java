@@ -1,6 +1,7 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.convert.ColumnView;
+import io.sparktensor.internal.convert.FlatRows;
 import io.sparktensor.internal.spark.OneChildExec;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +12,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.JavaConverters;
 
-/** Makes rows of our scan's batches, with each array of numbers copied as one block. */
+/** Makes rows of our scan's batches, by blocks of values and not one value at a time. */
 public final class BlockRowsExec extends OneChildExec {
   private static final long serialVersionUID = 1L;
 
@@ -19,11 +20,22 @@ public final class BlockRowsExec extends OneChildExec {
     super(child);
   }
 
-  static boolean suits(SparkPlan plan) {
+  /**
+   * Whether it is quicker than Spark's own way for a scan.
+   *
+   * @param whole whether rows are needed whole; generated code above takes scalars as it needs them
+   */
+  static boolean suits(SparkPlan plan, boolean whole) {
     return plan instanceof FileSourceScanExec scan
         && scan.relation().fileFormat() instanceof TfRecordFileFormat
-        && Arrays.stream(scan.schema().fields())
-            .anyMatch(field -> ColumnView.hasBlocks(field.dataType()));
+        && ((whole && isFlat(scan))
+            || Arrays.stream(scan.schema().fields())
+                .anyMatch(field -> ColumnView.hasBlocks(field.dataType())));
+  }
+
+  /** Spark adds the columns of partitions and of {@code _metadata}, in vectors of its own. */
+  private static boolean isFlat(FileSourceScanExec scan) {
+    return scan.schema().size() == scan.requiredSchema().size() && FlatRows.suits(scan.schema());
   }
 
   @Override
@@ -32,13 +44,14 @@ public final class BlockRowsExec extends OneChildExec {
       return child.execute();
     }
     StructType schema = child.schema();
+    boolean flat = child instanceof FileSourceScanExec scan && isFlat(scan);
     return child
         .executeColumnar()
         .toJavaRDD()
         .<InternalRow>mapPartitions(
             batches ->
                 JavaConverters.asJavaIterator(
-                    new RowIterator(JavaConverters.asScalaIterator(batches), schema)),
+                    new RowIterator(JavaConverters.asScalaIterator(batches), flat, schema)),
             true)
         .rdd();
   }

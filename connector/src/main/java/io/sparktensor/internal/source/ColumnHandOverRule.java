@@ -1,11 +1,13 @@
 package io.sparktensor.internal.source;
 
+import io.sparktensor.internal.spark.FileScans;
 import io.sparktensor.internal.spark.OneChildExec;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -35,12 +37,17 @@ public final class ColumnHandOverRule extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
+    return apply(plan, true);
+  }
+
+  private static SparkPlan apply(SparkPlan plan, boolean wholeRows) {
     if (plan instanceof WriteFilesExec write && passesRowsToOurWriter(write)) {
-      return plan.mapChildren(rows -> apply(handOver(rows)));
-    } else if (plan instanceof ColumnarToRowExec toRows && BlockRowsExec.suits(toRows.child())) {
+      return plan.mapChildren(rows -> apply(handOver(rows), true));
+    } else if (plan instanceof ColumnarToRowExec toRows
+        && BlockRowsExec.suits(toRows.child(), wholeRows)) {
       return new BlockRowsExec(toRows.child());
     }
-    return plan.mapChildren(this::apply);
+    return plan.mapChildren(rows -> apply(rows, !(plan instanceof CodegenSupport)));
   }
 
   private static SparkPlan handOver(SparkPlan rows) {
@@ -59,7 +66,13 @@ public final class ColumnHandOverRule extends Rule<SparkPlan> {
             SparkCompat.list(
                 SparkCompat.invoke(rows, rows instanceof ProjectExec ? "projectList" : "output")));
     List<Attribute> columns = SparkCompat.list(SparkCompat.invoke(rows, "output"));
-    return query.isWorthwhile() ? new ColumnHandOverExec(query, columns, scan) : rows;
+    if (!query.isWorthwhile()) {
+      return rows;
+    }
+    return new ColumnHandOverExec(
+        query,
+        columns,
+        scan instanceof FileSourceScanExec files ? FileScans.inCachedBatches(files) : scan);
   }
 
   /** For partitions and buckets, Spark sorts and projects the rows first. */

@@ -1,20 +1,13 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.convert.ColumnView;
-import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.convert.BatchRows;
+import io.sparktensor.internal.convert.FlatRows;
+import io.sparktensor.internal.convert.ProjectedRows;
 import java.io.Closeable;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection$;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -23,42 +16,26 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.UserDefinedType;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.AbstractIterator;
 
 /** The rows of our scan's batches, as the unsafe rows that Spark needs. */
 final class RowIterator extends AbstractIterator<InternalRow> implements Closeable {
   private final scala.collection.Iterator<ColumnarBatch> batches;
-  private final UnsafeProjection toUnsafe;
-
-  /** The columns whose arrays are taken as blocks, from a second row beside the batch's. */
-  private final int[] blockColumns;
-
-  private final GenericInternalRow blocks;
-  private final JoinedRow joined = new JoinedRow();
-  private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0]);
+  private final BatchRows maker;
   private int rows;
   private int row;
 
-  RowIterator(scala.collection.Iterator<ColumnarBatch> batches, StructType... schemas) {
+  /** With {@code flat}, all vectors must be our own, and {@linkplain FlatRows#suits suit}. */
+  RowIterator(
+      scala.collection.Iterator<ColumnarBatch> batches, boolean flat, StructType... schemas) {
     DataType[] types =
         Stream.of(schemas)
             .flatMap(schema -> Arrays.stream(schema.fields()))
             .map(StructField::dataType)
             .toArray(DataType[]::new);
     this.batches = batches;
-    this.blockColumns =
-        IntStream.range(0, types.length).filter(i -> ColumnView.hasBlocks(types[i])).toArray();
-    this.blocks = new GenericInternalRow(blockColumns.length);
-    List<BoundReference> fields = new ArrayList<>();
-    for (int i = 0; i < types.length; i++) {
-      int block = Arrays.binarySearch(blockColumns, i);
-      fields.add(new BoundReference(block < 0 ? i : types.length + block, types[i], true));
-    }
-    this.toUnsafe =
-        (UnsafeProjection)
-            SparkCompat.invoke(UnsafeProjection$.MODULE$, "create", SparkCompat.seq(fields));
+    this.maker = flat ? new FlatRows(types.length) : new ProjectedRows(types);
   }
 
   /** Whether every supported Spark can take all of these types from column vectors. */
@@ -83,7 +60,8 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
   @Override
   public boolean hasNext() {
     if (row == rows && batches.hasNext()) {
-      batch = batches.next();
+      ColumnarBatch batch = batches.next();
+      maker.over(batch);
       rows = batch.numRows();
       row = 0;
     }
@@ -95,11 +73,7 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    for (int i = 0; i < blockColumns.length; i++) {
-      blocks.update(i, ((ColumnView) batch.column(blockColumns[i])).getBlock(row));
-    }
-    InternalRow values = batch.getRow(row++);
-    return toUnsafe.apply(blockColumns.length == 0 ? values : joined.apply(values, blocks));
+    return maker.get(row++);
   }
 
   @Override

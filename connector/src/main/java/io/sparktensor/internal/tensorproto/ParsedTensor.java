@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One TensorProto whose dtype and shape are known and paid for. Fields come in any order, so the
@@ -28,6 +29,9 @@ final class ParsedTensor {
   private final int count;
   private final Slice content;
   private final boolean hasTypedFields;
+
+  /** The value of the dtype's own field, if the message has that once and nothing else to check. */
+  private final @Nullable Slice onlyRun;
 
   ParsedTensor(Slice message, ByteBudget budget) {
     int dtypeNumber = 0;
@@ -55,13 +59,13 @@ final class ParsedTensor {
     this.shape = dims.ofTensor();
     budget.chargeElements(shape.numElements(), dtype);
     this.count = (int) shape.numElements();
+    boolean packed = laterFields == 1 && dtype.isFixedWidth() && laterField == dtype.typedField();
+    this.onlyRun = packed ? laterValue : null;
     // All floats in one packed field, as a ragged tensor has them, are the same bytes as content.
     boolean asContent =
-        laterFields == 1
+        packed
             && lastContent.length() == 0
-            && dtype.isFixedWidth()
             && TensorFields.wireType(dtype) != WireReader.VARINT
-            && laterField == dtype.typedField()
             && laterValue.length() == (long) count * dtype.byteWidth();
     this.content = count == 0 ? Slice.EMPTY : asContent ? laterValue : lastContent;
     this.hasTypedFields = laterFields > 0 && !asContent;
@@ -98,24 +102,42 @@ final class ParsedTensor {
           }
         });
     if (content.length() > 0) {
-      splitContent(given);
+      int[] offsets = new int[count + 1];
+      Slice all = splitContent(offsets);
+      for (int i = 0; i < count; i++) {
+        given.add(new Slice(all.bytes(), all.start() + offsets[i], all.start() + offsets[i + 1]));
+      }
     }
     return given;
   }
 
-  /** The content holds every length, then every string. */
-  private void splitContent(List<Slice> strings) {
-    WireReader lengths = TensorFields.of(content);
-    WireReader bodies = TensorFields.of(content);
-    for (int i = 0; i < count; i++) {
-      bodies.varint();
+  /** Returns the tensor, which is of strings, as a view of the message if that is allowed. */
+  Tensor toStrings(boolean mayShare) {
+    if (!mayShare || content.length() == 0) {
+      return toStrings(givenStrings());
     }
+    forEachTypedValue(unused -> {});
+    int[] offsets = new int[count + 1];
+    Slice all = splitContent(offsets);
+    budget.charge(1, all.length());
+    return Tensor.wrapStrings(dtype, shape, all.view(), offsets);
+  }
+
+  /** The content holds every length, then every string. Returns the strings, and fills in where. */
+  private Slice splitContent(int[] offsets) {
+    WireReader in = TensorFields.of(content);
     for (int i = 0; i < count; i++) {
-      strings.add(bodies.slice(lengths.varint()));
+      long length = in.varint();
+      if (length < 0 || length > content.length() - offsets[i]) {
+        throw TensorProtoErrors.malformed("a field is longer than what holds it");
+      }
+      offsets[i + 1] = offsets[i] + (int) length;
     }
-    if (bodies.remaining() > 0) {
+    Slice all = in.slice(offsets[count]);
+    if (in.hasMore()) {
       throw TensorProtoErrors.malformed("bytes are left over after the last element");
     }
+    return all;
   }
 
   /** Returns the tensor with these elements. The last string repeats; other dtypes go on empty. */
@@ -138,6 +160,9 @@ final class ParsedTensor {
   /** Hands over each occurrence of this dtype's field, and checks those of other dtypes. */
   private void forEachTypedValue(Consumer<Slice> action) {
     if (!hasTypedFields) {
+      return;
+    } else if (onlyRun != null) {
+      action.accept(onlyRun);
       return;
     }
     for (WireReader fields = TensorFields.of(message); fields.next(); ) {

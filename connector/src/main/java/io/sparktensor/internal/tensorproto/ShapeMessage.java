@@ -9,9 +9,9 @@ import java.util.Arrays;
 
 /** A TensorShapeProto. An instance gathers the messages that protobuf merges into one. */
 final class ShapeMessage {
-  private static final int DIM = 2;
+  static final int DIM = 2;
   private static final int UNKNOWN_RANK = 3;
-  private static final int DIM_SIZE = 1;
+  static final int DIM_SIZE = 1;
   private static final int DIM_NAME = 2;
 
   private long[] dims = new long[0];

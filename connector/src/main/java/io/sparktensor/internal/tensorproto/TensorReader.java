@@ -117,6 +117,8 @@ public final class TensorReader {
   private Tensor toTensor(ParsedTensor parsed, int depth) {
     if (parsed.dtype.isFixedWidth()) {
       return parsed.toNumbers(shares);
+    } else if (parsed.dtype == DType.STRING) {
+      return parsed.toStrings(shares);
     }
     List<Slice> given = parsed.givenStrings();
     if (parsed.dtype == DType.RESOURCE) {

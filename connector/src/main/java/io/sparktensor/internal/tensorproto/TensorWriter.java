@@ -71,9 +71,14 @@ public final class TensorWriter {
    * caller can copy them straight in. The caller has checked their size against the limit.
    */
   public static byte[] writeWithRoom(DType dtype, Shape shape) {
+    return header(dtype, shape, shape.numElements() * dtype.byteWidth());
+  }
+
+  /** All of that message that comes before the elements, and so much room. */
+  static byte[] header(DType dtype, Shape shape, long room) {
     long length = shape.numElements() * dtype.byteWidth();
-    long contentSize = length == 0 ? 0 : WireWriter.delimitedSize(TensorFields.CONTENT, length);
-    WireWriter out = allocate(TensorMessage.headerSize(shape) + contentSize, Integer.MAX_VALUE);
+    long start = length == 0 ? 0 : WireWriter.delimitedSize(TensorFields.CONTENT, length) - length;
+    WireWriter out = allocate(TensorMessage.headerSize(shape) + start + room, Integer.MAX_VALUE);
     TensorMessage.writeHeader(dtype, shape, out);
     return length == 0 ? out.bytes() : out.delimited(TensorFields.CONTENT, length).bytes();
   }

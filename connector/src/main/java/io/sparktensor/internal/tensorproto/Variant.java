@@ -1,5 +1,7 @@
 package io.sparktensor.internal.tensorproto;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sparktensor.internal.protobuf.Slice;
 import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.protobuf.WireReader;
@@ -39,6 +41,11 @@ record Variant(String typeName, Slice metadata, List<Tensor> tensors) {
           "tensorflow::data::CompressedElement",
           "tensorflow::data::Optional",
           "tensorflow::data::WrappedDatasetVariant");
+
+  /** The field that a ragged tensor's variant starts with. */
+  static byte[] raggedTypeName() {
+    return WireWriter.field(TYPE_NAME, RAGGED.getBytes(UTF_8));
+  }
 
   static Variant of(RaggedTensorValue ragged) {
     List<Tensor> tensors = new ArrayList<>(ragged.nestedRowSplits());

@@ -46,7 +46,7 @@ final class VarintElements extends VarintRun {
     int at = out.position();
     WireReader in = TensorFields.of(run);
     if (width >= Integer.BYTES && run.length() >= WireReader.BLOCK) {
-      int[] small = new int[Math.min(CHUNK, out.remaining() / width) + WireReader.BLOCK];
+      int[] small = WORDS.get();
       for (int count; (count = in.smallVarints(small)) > 0; ) {
         int kept = Math.min(count, (out.limit() - at) / width);
         if (width == Integer.BYTES) {

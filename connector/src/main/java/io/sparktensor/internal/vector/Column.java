@@ -65,7 +65,7 @@ public final class Column extends ColumnBuffers {
   }
 
   /** Appends the first {@code count} to a column of ints or longs, or as the bits of floats. */
-  void addInts(int[] values, int count) {
+  public void addInts(int[] values, int count) {
     long address = addRoom(count);
     if (width == Integer.BYTES) {
       dataView().asIntBuffer().put(size - count, values, 0, count);

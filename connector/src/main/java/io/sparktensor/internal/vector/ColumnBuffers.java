@@ -235,6 +235,24 @@ abstract class ColumnBuffers {
     return at + length;
   }
 
+  /**
+   * Copies one bytes value, with zeros up to a whole number of words, and returns the position
+   * after those. An empty one overwrites a word too.
+   */
+  public final int copyPaddedTo(int index, byte[] out, int at) {
+    int start = offset(index);
+    int length = offset(index + 1) - start;
+    int end = at + ((length + 7) & ~7);
+    if (length <= Long.BYTES) {
+      long beyond = -1L << 4 * length << 4 * length;
+      LittleEndian.putLong(out, at, PlatformDependent.getLong(data + start) & ~beyond);
+    } else {
+      LittleEndian.putLong(out, end - Long.BYTES, 0);
+      copyTo(index, index + 1, out, at);
+    }
+    return end;
+  }
+
   /** A copy of one bytes value. */
   public final byte[] getBytes(int index) {
     byte[] bytes = new byte[length(index)];
@@ -280,6 +298,11 @@ abstract class ColumnBuffers {
 
   public final boolean hasNull() {
     return nullCount > 0;
+  }
+
+  /** 0 for a null, and otherwise 1. */
+  public final int validBit(int index) {
+    return bit(validity, index);
   }
 
   public final boolean isNullAt(int index) {

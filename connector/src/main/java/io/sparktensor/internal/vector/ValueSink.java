@@ -88,6 +88,10 @@ public final class ValueSink {
     return source.convertsTo(own) && !narrows;
   }
 
+  public Column column() {
+    return column;
+  }
+
   public void addNull() {
     column.addNull();
   }

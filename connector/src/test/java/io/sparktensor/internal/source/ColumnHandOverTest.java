@@ -6,6 +6,7 @@ import io.sparktensor.internal.convert.RowStager;
 import io.sparktensor.internal.convert.SparkPlans;
 import io.sparktensor.internal.options.TfRecordOptions;
 import io.sparktensor.internal.record.RecordEncoder;
+import io.sparktensor.internal.spark.FileScans;
 import io.sparktensor.internal.vector.ArrowMemory;
 import io.sparktensor.internal.vector.ColumnMemory;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -98,6 +100,24 @@ class ColumnHandOverTest extends SourceTestBase {
     assertThat(contents(byColumns))
         .isEqualTo(contents(write(query.coalesce(1), option, "nullElements=zero")));
     assertThat(readAs("id BIGINT", byColumns).count()).isEqualTo(query.count());
+  }
+
+  @Test
+  void binaryColumnsAreScannedInSmallBatchesUnlessTheUserChose() throws IOException {
+    String input = newFolder();
+    spark.sql(SCALARS).write().parquet(input);
+    Dataset<Row> scan = spark.read().parquet(input);
+
+    assertThat(contents(write(scan))).isEqualTo(contents(write(scan.coalesce(1))));
+    assertThat(batchesOf(scan)).isEqualTo(40);
+    assertThat(batchesOf(scan.drop("bytes"))).isOne();
+    set("spark.sql.parquet.columnarReaderBatchSize", 1000);
+    assertThat(batchesOf(scan)).isEqualTo(3);
+  }
+
+  private static long batchesOf(Dataset<Row> scan) {
+    FileSourceScanExec plan = (FileSourceScanExec) scan.select("*").queryExecution().sparkPlan();
+    return FileScans.inCachedBatches(plan).executeColumnar().count();
   }
 
   @Test

@@ -5,6 +5,7 @@ import static io.sparktensor.internal.source.Examples.floats;
 import static io.sparktensor.internal.source.Examples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sparktensor.internal.container.Checksums;
 import io.sparktensor.internal.container.Frames;
 import io.sparktensor.internal.convert.SparkPlans;
 import io.sparktensor.internal.options.TfRecordOptions;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.tensorflow.proto.Example;
 
 class EmbeddedSchemaTest extends SourceTestBase {
@@ -127,6 +130,19 @@ class EmbeddedSchemaTest extends SourceTestBase {
     assertThat(sum(read(folder), "id")).isEqualTo(12);
   }
 
+  /** Long tensors go from their columns to the file, and are checksummed in parts. */
+  @ParameterizedTest
+  @CsvSource({"none,true", "none,false", "gzip,true"})
+  void aLongBatchRecordHasBothItsChecksums(String compression, boolean verify) {
+    String query =
+        """
+        SELECT id, array_repeat(float(id), 70) AS xs, repeat(string(id), 60) AS s, id / 2 AS d,
+          array_repeat(double(-id), int(id % 40)) AS ys FROM range(2500)""";
+    String folder = write(query, "recordType=Batch", "shape.xs=70", "compression=" + compression);
+
+    assertThat(json(read(folder, "verifyChecksums=" + verify))).isEqualTo(json(spark.sql(query)));
+  }
+
   @Test
   void aClassNamedInAFileIsNotLoaded() throws IOException {
     String folder =
@@ -140,7 +156,7 @@ class EmbeddedSchemaTest extends SourceTestBase {
   /** A file of one empty record that embeds this layout, in which ' stands for ". */
   static byte[] withLayout(String layout) {
     byte[] record = new EmbeddedSchema(layout.replace('\'', '"'), 0).toField();
-    EmbeddedSchema.seal(record, record.length, record.length);
+    EmbeddedSchema.seal(record, record.length, Checksums.of(record, 0, 0));
     return Frames.of(record);
   }
 }

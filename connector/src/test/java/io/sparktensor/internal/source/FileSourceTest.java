@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -167,6 +168,42 @@ class FileSourceTest extends SourceTestBase {
     assertThat(rows.union(spark.sql(query)).groupBy("id", "a", "b", "c", "d").count().count())
         .isEqualTo(3000);
     assertThat(rows.count()).isEqualTo(3000);
+  }
+
+  /** Spark compares rows by their bytes, and a wide scan gives rows with no operator above it. */
+  @ParameterizedTest
+  @CsvSource({"1,BlockRows", "7,BlockRows", "12,Batched: false"})
+  void scalarsComeAsRowsWithTheBytesOfSparksOwn(int repeats, String plan) {
+    List<String> values =
+        List.of(
+            "id % 2 = 0",
+            "tinyint(-id % 99)",
+            "smallint(-id)",
+            "int(-id)",
+            "-id",
+            "float(-id)",
+            "date_from_unix_date(int(-id))",
+            "CAST(-id AS DECIMAL(9))",
+            "repeat('x', IF(id % 200 = 1, 40000, id % 19))",
+            "binary(repeat('y', id % 2 * 8))");
+    String[] columns = new String[repeats * values.size()];
+    Arrays.setAll(
+        columns,
+        i -> "IF(hash(id, " + i + ") % 5 = 0, NULL, " + values.get(i % values.size()) + ") c" + i);
+    Dataset<Row> written = spark.range(0, 600, 1, 1).selectExpr(columns);
+    Dataset<Row> rows = read(write(written));
+
+    assertThat(rows.queryExecution().executedPlan().toString()).contains(plan);
+    assertThat(rows.queryExecution().executedPlan().executeCollect())
+        .isEqualTo(written.queryExecution().executedPlan().executeCollect());
+  }
+
+  @Test
+  void generatedCodeTakesScalarsFromTheBatch() {
+    Dataset<Row> rows = read(write("SELECT id FROM range(9)")).where("id > 6");
+
+    assertThat(rows.queryExecution().executedPlan().toString()).contains("ColumnarToRow");
+    assertThat(json(rows)).containsExactly("{'id':7}", "{'id':8}");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.exec;
 
+import io.sparktensor.internal.spark.FileScans;
 import io.sparktensor.internal.spark.SparkCompat;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -36,7 +37,7 @@ public final class ScanColumnsRule extends Rule<SparkPlan> {
         && scan.outputPartitioning() instanceof UnknownPartitioning) {
       List<NamedExpression> columns = SparkCompat.list(SparkCompat.invoke(project, "projectList"));
       if (EncodeColumnsExec.suits(columns)) {
-        SparkPlan batches = scan.supportsColumnar() ? scan : WideScans.unlimited(scan);
+        SparkPlan batches = scan.supportsColumnar() ? scan : FileScans.ofAnyWidth(scan);
         return batches.supportsColumnar()
             ? new ColumnarToRowExec(new EncodeColumnsExec(SparkCompat.seq(columns), batches))
             : plan;

@@ -65,9 +65,11 @@ final class ShortTokenIndex implements Positions {
     int[] slots = new int[count];
     for (int i = 0; i < count; i++) {
       Token token = tokens.apply(i);
-      boolean fits = token != null && token.length() <= Long.BYTES;
-      wanted[i] = token != null && fits ? wordOf(token) : 0;
-      lengths[i] = token != null && fits ? token.length() : NO_LENGTH;
+      lengths[i] = NO_LENGTH;
+      if (token != null && token.length() <= Long.BYTES) {
+        wanted[i] = wordOf(token);
+        lengths[i] = token.length();
+      }
       slots[i] = homeOf(wanted[i], lengths[i]);
     }
     for (int i = 0; i < count; i++) {

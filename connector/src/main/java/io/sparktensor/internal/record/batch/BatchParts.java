@@ -1,5 +1,6 @@
 package io.sparktensor.internal.record.batch;
 
+import io.sparktensor.internal.container.Records;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.LeafPath;
 import io.sparktensor.internal.layout.RecordLayout;
@@ -34,7 +35,8 @@ public final class BatchParts {
     return Math.min(RECORD_BYTES, Math.min(maxRecordBytes, maxTensorBytes) / 4);
   }
 
-  public static List<RecordPart> of(RecordLayout layout, StagedRows rows, long maxTensorBytes) {
+  public static List<RecordPart> of(
+      RecordLayout layout, StagedRows rows, long maxTensorBytes, Records records) {
     MapWriter features = new MapWriter(Tags.FIRST);
     BiConsumer<String, Supplier<@Nullable TensorValue>> add =
         (key, tensor) ->
@@ -42,7 +44,8 @@ public final class BatchParts {
                 new TensorEntry(
                     key,
                     () -> record -> tensor.get(),
-                    value -> TensorWriter.measure(value, false, false, maxTensorBytes)));
+                    value -> TensorWriter.measure(value, false, false, maxTensorBytes),
+                    records::put));
     for (StagedLeaf staged : rows.leaves()) {
       add.accept(Keys.valid(staged.leaf().key()), () -> validity(staged.column().rows()));
       add.accept(staged.leaf().key(), () -> values(staged));

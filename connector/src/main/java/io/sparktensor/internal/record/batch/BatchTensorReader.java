@@ -6,6 +6,7 @@ import io.sparktensor.internal.leaf.LeafReader;
 import io.sparktensor.internal.leaf.RowReader;
 import io.sparktensor.internal.leaf.Target;
 import io.sparktensor.internal.record.example.CurrentRecord;
+import io.sparktensor.internal.record.example.TensorFeature;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.NestedTensor;
 import io.sparktensor.tensor.TensorList;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a leaf from the tensor that holds it for all the rows of a {@code Batch} record. */
 final class BatchTensorReader extends LeafReader {
   private final CurrentRecord record;
-  private final int slot;
+  private final TensorFeature feature;
   private final boolean shaped;
   private final Validity validity;
   private @Nullable NestedTensor current;
@@ -23,7 +24,7 @@ final class BatchTensorReader extends LeafReader {
   BatchTensorReader(Target target, CurrentRecord record, Leaf leaf) {
     super(target);
     this.record = record;
-    this.slot = record.want(leaf.key());
+    this.feature = new TensorFeature(record, leaf.key(), target.key);
     this.shaped = leaf.shape() != null;
     this.validity = new Validity(record, leaf.key());
   }
@@ -67,7 +68,7 @@ final class BatchTensorReader extends LeafReader {
   }
 
   private NestedTensor load() {
-    TensorValue tensor = record.tensorAt(slot, target.key);
+    TensorValue tensor = feature.get();
     if (tensor == null
         || tensor instanceof TensorList
         || tensor.shape().rank() == 0

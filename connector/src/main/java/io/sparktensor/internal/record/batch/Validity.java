@@ -3,6 +3,7 @@ package io.sparktensor.internal.record.batch;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.leaf.DecodeErrors;
 import io.sparktensor.internal.record.example.CurrentRecord;
+import io.sparktensor.internal.record.example.TensorFeature;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
@@ -15,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class Validity implements IntPredicate {
   private final CurrentRecord record;
   private final String key;
-  private final int slot;
+  private final TensorFeature feature;
   private @Nullable ByteBuffer flags;
 
   Validity(CurrentRecord record, String column) {
     this.record = record;
     this.key = Keys.valid(column);
-    this.slot = record.want(key);
+    this.feature = new TensorFeature(record, key, key);
   }
 
   @Override
@@ -42,7 +43,7 @@ final class Validity implements IntPredicate {
   }
 
   private @Nullable ByteBuffer load() {
-    TensorValue value = record.tensorAt(slot, key);
+    TensorValue value = feature.get();
     if (value == null) {
       return null;
     } else if (value instanceof Tensor tensor

@@ -1,17 +1,11 @@
 package io.sparktensor.internal.record.example;
 
-import io.sparktensor.internal.layout.ListKind;
-import io.sparktensor.internal.leaf.DecodeErrors;
-import io.sparktensor.proto.TensorProtos;
-import io.sparktensor.tensor.TensorException;
-import io.sparktensor.tensor.TensorValue;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** The record being read, and the scratch objects that its leaves' readers share. */
 public final class CurrentRecord {
-  private final KeySlots contextKeys;
+  final KeySlots contextKeys;
   final KeySlots listKeys;
   final FeatureIndex context;
   final FeatureIndex lists;
@@ -39,7 +33,7 @@ public final class CurrentRecord {
   }
 
   /** Asks for a feature, and returns its slot. */
-  public int want(String key) {
+  int want(String key) {
     return contextKeys.want(key);
   }
 
@@ -48,6 +42,14 @@ public final class CurrentRecord {
     envelope.index(context, withLists ? lists : null);
     rows = rowCount;
     return !hasStrangeKey();
+  }
+
+  /** Moves to a record of one row, whose features the caller finds. */
+  void openEmpty(byte[] bytes) {
+    context.clear(bytes);
+    lists.clear(bytes);
+    rows = 1;
+    firstRow = 0;
   }
 
   public int rows() {
@@ -65,21 +67,5 @@ public final class CurrentRecord {
 
   private boolean hasStrangeKey() {
     return context.has(KeySlots.STRANGE) || lists.has(KeySlots.STRANGE);
-  }
-
-  /** The tensor that a feature holds as its one bytes value, or null if it has no value. */
-  public @Nullable TensorValue tensorAt(int slot, String column) {
-    if (!context.read(slot, feature) || feature.count() == 0) {
-      return null;
-    }
-    if (feature.kind() != ListKind.BYTES || feature.count() > 1) {
-      throw DecodeErrors.notOneTensor(column, feature.count(), feature.kind());
-    }
-    try {
-      return TensorProtos.view(
-          feature.bytes(), feature.runStart(0), feature.runLength(0), maxTensorBytes);
-    } catch (TensorException e) {
-      throw DecodeErrors.badTensor(column, e);
-    }
   }
 }

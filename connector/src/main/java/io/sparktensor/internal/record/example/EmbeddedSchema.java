@@ -2,6 +2,7 @@ package io.sparktensor.internal.record.example;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sparktensor.internal.container.Checksums;
 import io.sparktensor.internal.options.RecordType;
 import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.WireReader;
@@ -10,7 +11,7 @@ import io.sparktensor.tensor.TensorException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.zip.CRC32C;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +61,7 @@ public record EmbeddedSchema(String layout, int rows, int version) {
       throw tooLong(text.length);
     }
     ByteBuffer copy = ByteBuffer.allocate(COPY_HEADER + text.length).order(ByteOrder.LITTLE_ENDIAN);
-    copy.put(MARK).putInt(text.length).putInt(crc(text, 0, text.length)).put(text);
+    copy.put(MARK).putInt(text.length).putInt(Checksums.of(text, 0, text.length)).put(text);
     byte[] once = WireWriter.field(LAYOUT, copy.array());
     byte[] unsealed = {(byte) WireWriter.tag(CHECKSUM, WireReader.FIXED32), 0, 0, 0, 0};
     return WireWriter.field(
@@ -71,14 +72,14 @@ public record EmbeddedSchema(String layout, int rows, int version) {
         unsealed);
   }
 
-  /** Sets the checksum of a field that ends at {@code fieldEnd}, from the rest of its record. */
-  public static void seal(byte[] record, int fieldEnd, int recordEnd) {
-    LittleEndian.putInt(
-        record, fieldEnd - Integer.BYTES, crc(record, fieldEnd, recordEnd - fieldEnd));
+  /** Gives a field that ends at {@code fieldEnd} the checksum of the rest of its record. */
+  public static void seal(byte[] record, int fieldEnd, int restChecksum) {
+    LittleEndian.putInt(record, fieldEnd - Integer.BYTES, restChecksum);
   }
 
   /** Parses the field's message; null if it was written for other content than this record's. */
-  static @Nullable EmbeddedSchema parse(byte[] bytes, int start, int end, int restChecksum) {
+  static @Nullable EmbeddedSchema parse(
+      byte[] bytes, int start, int end, IntPredicate isRestChecksum) {
     long version = 0;
     long rows = 0;
     boolean unedited = false;
@@ -89,7 +90,7 @@ public record EmbeddedSchema(String layout, int rows, int version) {
       } else if (in.is(ROWS, WireReader.VARINT)) {
         rows = in.number();
       } else if (in.is(CHECKSUM, WireReader.FIXED32)) {
-        unedited = LittleEndian.getInt(bytes, in.value().start()) == restChecksum;
+        unedited = isRestChecksum.test(LittleEndian.getInt(bytes, in.value().start()));
       } else if (in.is(LAYOUT, WireReader.DELIMITED) && layout == null) {
         layout = readCopy(bytes, in.value().start(), in.position());
       }
@@ -132,18 +133,13 @@ public record EmbeddedSchema(String layout, int rows, int version) {
     boolean intact =
         length >= 0
             && length <= Math.min(end - text, MAX_LAYOUT_BYTES)
-            && crc(bytes, text, length) == LittleEndian.getInt(bytes, text - Integer.BYTES);
+            && Checksums.of(bytes, text, text + length)
+                == LittleEndian.getInt(bytes, text - Integer.BYTES);
     return intact ? new String(bytes, text, length, UTF_8) : null;
   }
 
   private static boolean hasMark(byte[] bytes, int at) {
     return Arrays.equals(bytes, at, at + MARK.length, MARK, 0, MARK.length);
-  }
-
-  private static int crc(byte[] bytes, int start, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, start, length);
-    return (int) crc.getValue();
   }
 
   private static TensorException tooLong(int length) {

@@ -1,9 +1,9 @@
 package io.sparktensor.internal.record.example;
 
+import io.sparktensor.internal.container.Checksums;
 import io.sparktensor.internal.container.Index;
 import io.sparktensor.internal.leaf.MalformedRecordException;
 import io.sparktensor.internal.protobuf.WireReader;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The top level of one record: where its features, feature lists and embedded schema are. */
@@ -55,13 +55,35 @@ public final class Envelope {
 
   /** The record's embedded schema; null if it has none, or was edited after it was written. */
   public @Nullable EmbeddedSchema embeddedSchema() {
+    return embeddedSchema(Checksums.UNKNOWN);
+  }
+
+  /** The same, with no pass over the record if its checksum is known. */
+  public @Nullable EmbeddedSchema embeddedSchema(long checksum) {
     if (schemaStart < 0) {
       return null;
     }
-    CRC32C rest = new CRC32C();
-    rest.update(bytes, start, schemaFieldStart - start);
-    rest.update(bytes, schemaEnd, contentEnd - schemaEnd);
-    return EmbeddedSchema.parse(bytes, schemaStart, schemaEnd, (int) rest.getValue());
+    return EmbeddedSchema.parse(
+        bytes,
+        schemaStart,
+        schemaEnd,
+        checksum == Checksums.UNKNOWN || schemaFieldStart > start
+            ? rest -> rest == restChecksum()
+            : rest -> wholeChecksum(rest) == (int) checksum);
+  }
+
+  private int restChecksum() {
+    return followedBy(Checksums.of(bytes, start, schemaFieldStart), schemaEnd, contentEnd);
+  }
+
+  /** The checksum that the record has if the content after its schema has this one. */
+  private int wholeChecksum(int rest) {
+    int field = Checksums.of(bytes, start, schemaEnd);
+    return followedBy(Checksums.concat(field, rest, contentEnd - schemaEnd), contentEnd, end);
+  }
+
+  private int followedBy(int checksum, int from, int to) {
+    return Checksums.concat(checksum, Checksums.of(bytes, from, to), to - from);
   }
 
   /**

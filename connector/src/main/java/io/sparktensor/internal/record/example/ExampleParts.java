@@ -52,7 +52,8 @@ public final class ExampleParts {
                 new TensorEntry(
                     leaf.key(),
                     () -> rowTensors(staged),
-                    tensor -> TensorWriter.measure(tensor, false, true, maxTensorBytes)));
+                    tensor -> TensorWriter.measure(tensor, false, true, maxTensorBytes),
+                    null));
       }
     }
     for (LeafPath struct : layout.structs()) {

@@ -53,26 +53,14 @@ public final class FeatureIndex {
     return bytes;
   }
 
+  /** Where the part of a present slot's entry starts that has the value. */
+  int start(int slot) {
+    return starts[slot];
+  }
+
   /** Where a present slot's entry ends. */
   public int end(int slot) {
     return ends[slot];
-  }
-
-  /**
-   * If a slot's feature is one short run of this kind and nothing else, where that run starts; it
-   * goes on to {@link #end}. Otherwise -1.
-   */
-  public int smallRunStart(int slot, ListKind kind) {
-    if (!has(slot)) {
-      return -1;
-    }
-    int start = starts[slot];
-    int length = ends[slot] - start - Tags.SMALL_VALUE_HEADER;
-    boolean small = length >= 0 && length + 4 < 0x80 && start <= bytes.length - Long.BYTES;
-    return small
-            && LittleEndian.getLong(bytes, start) << 16 == Tags.smallValueHeader(kind, length) << 16
-        ? start + Tags.SMALL_VALUE_HEADER
-        : -1;
   }
 
   /** Parses a slot's feature. Returns false if it is absent or has no kind. */
@@ -95,16 +83,21 @@ public final class FeatureIndex {
 
   /** Indexes the map that is spread over {@code maps}, and tells whether any entry has a value. */
   boolean index(byte[] record, Slices maps) {
-    bytes = record;
-    while (foundCount > 0) {
-      ends[found[--foundCount]] = 0;
-    }
-    hasOtherEntry = false;
+    clear(record);
     boolean hasValue = false;
     for (int i = 0; i < maps.size(); i++) {
       hasValue |= indexMap(record, maps.start(i), maps.end(i));
     }
     return hasValue;
+  }
+
+  /** Moves to a record, in which nothing has been found yet. */
+  void clear(byte[] record) {
+    bytes = record;
+    while (foundCount > 0) {
+      ends[found[--foundCount]] = 0;
+    }
+    hasOtherEntry = false;
   }
 
   private boolean indexMap(byte[] record, int start, int end) {
@@ -174,7 +167,7 @@ public final class FeatureIndex {
     return hasValue;
   }
 
-  private void put(int slot, int start, int end) {
+  void put(int slot, int start, int end) {
     if (slot == UNWANTED) {
       return;
     }

@@ -17,6 +17,7 @@ final class KeySlots {
   private final UnaryOperator<String> fold;
   private Predicate<String> strange = key -> false;
   private final Map<String, Integer> slots = new HashMap<>();
+  private final Map<Integer, Integer> askings = new HashMap<>();
   private final Map<Integer, String> spellings = new HashMap<>();
 
   /** Keys match if {@code fold} makes them equal. */
@@ -25,7 +26,13 @@ final class KeySlots {
   }
 
   int want(String key) {
-    return slots.computeIfAbsent(fold.apply(key), folded -> slots.size() + 1);
+    int slot = slots.computeIfAbsent(fold.apply(key), folded -> slots.size() + 1);
+    askings.merge(slot, 1, Integer::sum);
+    return slot;
+  }
+
+  boolean isWantedOnce(int slot) {
+    return askings.getOrDefault(slot, 0) == 1;
   }
 
   void watchFor(Predicate<String> keys) {

@@ -6,29 +6,33 @@ import io.sparktensor.internal.leaf.MalformedRecordException;
 import io.sparktensor.internal.leaf.Target;
 import io.sparktensor.internal.vector.NestedTensor;
 import io.sparktensor.tensor.TensorException;
-import io.sparktensor.tensor.TensorValue;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a leaf whose value in each row is one tensor. */
 final class RowTensorReader extends LeafReader {
   private final CurrentRecord record;
-  private final int slot;
+  private final TensorFeature feature;
   private final boolean shaped;
+  private final @Nullable RaggedShortcut ragged;
 
   RowTensorReader(Target target, CurrentRecord record, String key, boolean shaped) {
     super(target);
     this.record = record;
-    this.slot = record.want(key);
+    this.feature = new TensorFeature(record, key, target.key);
     this.shaped = shaped;
+    this.ragged = RaggedShortcut.of(target, record);
   }
 
   @Override
   public boolean read(int row) {
-    TensorValue tensor = record.tensorAt(slot, target.key);
-    if (tensor == null) {
+    if (!feature.find()) {
       return false;
     }
+    Feature found = record.feature;
     try {
-      NestedTensor.add(target.fit(tensor, shaped), target, record.maxTensorBytes);
+      if (ragged == null || !ragged.add(found.bytes(), found.runStart(0), found.runLength(0))) {
+        NestedTensor.add(target.fit(feature.parse(), shaped), target, record.maxTensorBytes);
+      }
     } catch (MalformedRecordException e) {
       throw e;
     } catch (TensorException e) {

@@ -15,7 +15,7 @@ final class ScalarNode implements RowReader.Node {
   private final long max;
   private final ListKind kind;
   private final FeatureIndex features;
-  private final int slot;
+  final int slot;
   private final FeatureReader leaf;
   private final RowReader.Node general;
 
@@ -32,12 +32,26 @@ final class ScalarNode implements RowReader.Node {
 
   @Override
   public void read(int index, int rows) {
-    int start = features.smallRunStart(slot, kind);
-    if (start < 0 && leaf.isAbsent()) {
-      column.addNull();
-    } else if (start < 0 || !add(features.bytes(), start, features.end(slot) - start)) {
+    if (leaf.isAbsent()) {
+      addNull();
+    } else if (!features.has(slot)
+        || !addSmall(features.bytes(), features.start(slot), features.end(slot))) {
       general.read(index, rows);
     }
+  }
+
+  void addNull() {
+    column.addNull();
+  }
+
+  /** Appends the value of a map entry if it is one short run that fits, or returns false. */
+  boolean addSmall(byte[] bytes, int start, int end) {
+    int length = end - start - Tags.SMALL_VALUE_HEADER;
+    return length >= 0
+        && length + 4 < 0x80
+        && start <= bytes.length - Long.BYTES
+        && LittleEndian.getLong(bytes, start) << 16 == Tags.smallValueHeader(kind, length) << 16
+        && add(bytes, start + Tags.SMALL_VALUE_HEADER, length);
   }
 
   private boolean add(byte[] bytes, int start, int length) {

@@ -23,15 +23,21 @@ public final class TensorEntry extends EntryWriter {
 
   private final String key;
   private final Source source;
+  private final WireWriter.@Nullable Runs runs;
   private final Function<TensorValue, TensorWriter.Measured> measure;
   private final List<TensorWriter.@Nullable Measured> messages = new ArrayList<>();
 
+  /** Without {@code runs}, all of the tensor is copied into the record. */
   public TensorEntry(
-      String key, Source source, Function<TensorValue, TensorWriter.Measured> measure) {
+      String key,
+      Source source,
+      Function<TensorValue, TensorWriter.Measured> measure,
+      WireWriter.@Nullable Runs runs) {
     super(key);
     this.key = key;
     this.source = source;
     this.measure = measure;
+    this.runs = runs;
   }
 
   @Override
@@ -76,7 +82,7 @@ public final class TensorEntry extends EntryWriter {
         WireWriter.putHeader(
             out, start, ListKind.BYTES.tag(), (int) WireWriter.delimitedSize(contentSize));
     at = WireWriter.putHeader(out, at, Tags.FIRST, contentSize);
-    Objects.requireNonNull(messages.get(record)).writer().accept(new WireWriter(out, at));
+    Objects.requireNonNull(messages.get(record)).writer().accept(new WireWriter(out, at, runs));
     return at + contentSize;
   }
 }

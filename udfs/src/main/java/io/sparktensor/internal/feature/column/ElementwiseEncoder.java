@@ -33,6 +33,13 @@ abstract class ElementwiseEncoder implements ColumnEncoder {
   /** The same as a long, or as the bits of a float. */
   abstract long bits(ArrayData values, int i);
 
+  /** The {@link #bits} of every value. One that is missing gets any. */
+  void bitsOfAll(ArrayData values, long[] bits) {
+    for (int i = 0; i < values.numElements(); i++) {
+      bits[i] = input.isMissing(values, i) ? 0 : bits(values, i);
+    }
+  }
+
   @Override
   public final List<Input> inputs() {
     return List.of(input);

@@ -39,10 +39,12 @@ public final class IndexEncoder extends ElementwiseEncoder {
     return indexer.indexOf(input.token(values, i));
   }
 
-  /** Encodes the first {@code count} values together. One that is missing gets any index. */
-  void indexAll(ArrayData values, int count, long[] indices) {
+  @Override
+  void bitsOfAll(ArrayData values, long[] indices) {
     indexer.indexAll(
-        i -> input.isMissing(values, i) ? null : input.token(values, i), count, indices);
+        i -> input.isMissing(values, i) ? null : input.token(values, i),
+        values.numElements(),
+        indices);
   }
 
   @Override

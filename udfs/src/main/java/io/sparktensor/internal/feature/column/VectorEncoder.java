@@ -9,7 +9,7 @@ import org.apache.spark.sql.vectorized.ColumnarArray;
 public final class VectorEncoder {
   private final ElementwiseEncoder encoder;
   private final OnHeapColumnVector result;
-  private final long[] indices = new long[256];
+  private final long[] bits = new long[256];
 
   /** Takes an encoder that {@link #suits}. */
   public VectorEncoder(ColumnEncoder encoder) {
@@ -26,23 +26,19 @@ public final class VectorEncoder {
 
   /** Returns a vector that holds until the next call, as a scan's does. */
   public ColumnVector encode(ColumnVector values, int rows) {
-    ArrayData array = new ColumnarArray(values, 0, rows);
     result.reset();
     result.reserve(rows);
-    if (encoder instanceof IndexEncoder indexer) {
-      for (int first = 0, count; first < rows; first += count) {
-        count = Math.min(indices.length, rows - first);
-        indexer.indexAll(new ColumnarArray(values, first, count), count, indices);
-        result.putLongs(first, count, indices, 0);
-      }
-    }
-    for (int row = 0; row < rows; row++) {
-      if (encoder.input.isMissing(array, row)) {
-        result.putNull(row);
-      } else if (encoder.givesFloats) {
-        result.putFloat(row, Float.intBitsToFloat((int) encoder.bits(array, row)));
-      } else if (!(encoder instanceof IndexEncoder)) {
-        result.putLong(row, encoder.bits(array, row));
+    for (int first = 0; first < rows; first += bits.length) {
+      ArrayData some = new ColumnarArray(values, first, Math.min(bits.length, rows - first));
+      encoder.bitsOfAll(some, bits);
+      for (int i = 0; i < some.numElements(); i++) {
+        if (encoder.input.isMissing(some, i)) {
+          result.putNull(first + i);
+        } else if (encoder.givesFloats) {
+          result.putFloat(first + i, Float.intBitsToFloat((int) bits[i]));
+        } else {
+          result.putLong(first + i, bits[i]);
+        }
       }
     }
     return result;

@@ -1,0 +1,116 @@
+package io.sparktensor.benchmarks;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.sparktensor.internal.spark.FileScans;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/**
+ * The least that a write from Parquet costs: the scan's batches are dropped, and a local file gets
+ * as many bytes, checksummed, as the records would take. Only integers in arrays are read, where
+ * the scan has left it to its reader to look them up in a dictionary.
+ *
+ * @param heldRows how many rows' bytes are put in memory before any is written, as those of one
+ *     record must be; with 0, none are
+ */
+record FloorJob(int heldRows) implements SparkJob {
+  private static final int WRITE_BYTES = 64 << 10;
+
+  @Override
+  public Runnable setUp(SparkSession spark, Input input) {
+    storage().clear(input);
+    String folder = storage().folder(input).toString();
+    int rowBytes = input.workload().recordBytes();
+    int held = heldRows;
+    SparkPlan scan =
+        FileScans.inCachedBatches(
+            (FileSourceScanExec) input.read(spark).queryExecution().sparkPlan());
+    return () ->
+        scan.executeColumnar()
+            .toJavaRDD()
+            .foreachPartition(batches -> write(batches, Path.of(folder), rowBytes, held));
+  }
+
+  private static void write(Iterator<ColumnarBatch> batches, Path folder, int rowBytes, int held)
+      throws IOException {
+    Path file = Files.createDirectories(folder).resolve("part-" + TaskContext.getPartitionId());
+    ByteBuffer buffer = ByteBuffer.allocateDirect(Math.max(WRITE_BYTES, held * rowBytes));
+    byte[] row = new byte[rowBytes];
+    try (FileChannel out = FileChannel.open(file, CREATE_NEW, WRITE)) {
+      while (batches.hasNext()) {
+        ColumnarBatch batch = batches.next();
+        buffer.putInt(0, lookUp(batch));
+        for (int rows = batch.numRows(); rows > 0; rows--) {
+          if (buffer.remaining() < rowBytes) {
+            drain(buffer, out);
+          }
+          if (held > 0) {
+            buffer.put(row);
+          } else {
+            buffer.position(buffer.position() + rowBytes);
+          }
+        }
+      }
+      drain(buffer, out);
+    }
+  }
+
+  /** Returns the sum of the values. */
+  private static int lookUp(ColumnarBatch batch) {
+    int sum = 0;
+    int last = batch.numRows() - 1;
+    for (int column = 0; column < batch.numCols(); column++) {
+      if (batch.column(column) instanceof WritableColumnVector lists
+          && lists.dataType() instanceof ArrayType array
+          && array.elementType() instanceof IntegerType
+          && lists.arrayData().hasDictionary()) {
+        WritableColumnVector values = lists.arrayData();
+        int count = lists.getArrayOffset(last) + lists.getArrayLength(last);
+        for (int i = 0; i < count; i++) {
+          sum += values.getInt(i);
+        }
+      }
+    }
+    return sum;
+  }
+
+  private static void drain(ByteBuffer buffer, FileChannel out) throws IOException {
+    new CRC32C().update(buffer.flip());
+    for (buffer.rewind(); buffer.hasRemaining(); ) {
+      out.write(buffer);
+    }
+    buffer.clear();
+  }
+
+  @Override
+  public Optional<Dataset<Row>> result(SparkSession spark, Input input) {
+    return Optional.empty();
+  }
+
+  @Override
+  public long bytesWritten(Input input) {
+    return storage().size(input);
+  }
+
+  private Storage storage() {
+    return Storage.EMPTY.renamed("floor-" + heldRows);
+  }
+}

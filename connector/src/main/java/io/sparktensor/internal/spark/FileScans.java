@@ -1,0 +1,73 @@
+package io.sparktensor.internal.spark;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.BinaryType;
+import scala.Product;
+import scala.collection.JavaConverters;
+
+/** Gives one file scan of a plan other settings than its session has. */
+public final class FileScans {
+  private static final String MAX_FIELDS = "spark.sql.codegen.maxFields";
+  private static final String PARQUET_BATCH_ROWS = "spark.sql.parquet.columnarReaderBatchSize";
+
+  /** Enough for the cost of a batch to be small beside that of its rows, even of short ones. */
+  private static final int FEW_ROWS = 64;
+
+  private FileScans() {}
+
+  /**
+   * Lifts {@code spark.sql.codegen.maxFields}. A wider scan reads batches all the same, but gives
+   * rows, since no generated code of Spark's would take them. It may have other reasons to.
+   */
+  public static SparkPlan ofAnyWidth(FileSourceScanExec scan) {
+    return WholeStageCodegenExec.isTooManyFields(settingsOf(scan), scan.schema())
+        ? with(scan, MAX_FIELDS, Integer.MAX_VALUE)
+        : scan;
+  }
+
+  /**
+   * Has Parquet read binary columns a few rows at a time, unless the user has chosen how many.
+   * Spark's 4,096 images take hundreds of megabytes, which it copies each time its buffer doubles.
+   */
+  public static SparkPlan inCachedBatches(FileSourceScanExec scan) {
+    boolean mayBeLarge =
+        scan.relation().fileFormat().getClass() == ParquetFileFormat.class
+            && Arrays.stream(scan.schema().fields())
+                .anyMatch(field -> field.dataType() instanceof BinaryType);
+    return mayBeLarge && !settingsOf(scan).contains(PARQUET_BATCH_ROWS)
+        ? with(scan, PARQUET_BATCH_ROWS, FEW_ROWS)
+        : scan;
+  }
+
+  private static SQLConf settingsOf(FileSourceScanExec scan) {
+    return scan.relation().sparkSession().sessionState().conf();
+  }
+
+  private static SparkPlan with(FileSourceScanExec scan, String setting, int value) {
+    HadoopFsRelation files = scan.relation();
+    // A scan asks its relation's session, and other queries are using the user's.
+    SparkSession own = files.sparkSession().newSession();
+    SQLConf copy = own.sessionState().conf();
+    copy.clear();
+    JavaConverters.mapAsJavaMap(settingsOf(scan).getAllConfs()).forEach(copy::setConfString);
+    copy.setConfString(setting, Integer.toString(value));
+
+    Object[] ofFiles = Arrays.copyOf(argumentsOf(files), files.productArity() + 1);
+    ofFiles[files.productArity()] = own;
+    Object[] ofScan = argumentsOf(scan);
+    ofScan[0] = SparkCompat.construct(HadoopFsRelation.class, ofFiles);
+    return scan.makeCopy(ofScan);
+  }
+
+  private static Object[] argumentsOf(Product node) {
+    return IntStream.range(0, node.productArity()).mapToObj(node::productElement).toArray();
+  }
+}

@@ -1,0 +1,125 @@
+package io.sparktensor.internal.tensorproto;
+
+import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.Varints;
+import io.sparktensor.internal.protobuf.WireReader;
+import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.tensor.DType;
+import java.util.Arrays;
+
+/**
+ * Finds the splits and values in a ragged tensor that is spelled as TensorFlow and we spell it, and
+ * makes no object. For a short row, those of {@link TensorReader} cost as much as its values.
+ */
+public final class RaggedRuns {
+  /** The dtype and shape of a variant scalar. */
+  private static final int VARIANT_SCALAR = 0x00_12_15_08;
+
+  private static final byte[] TYPE_NAME = Variant.raggedTypeName();
+
+  private final WireReader in = new WireReader(TensorProtoErrors::malformed);
+  private final DType dtype;
+  private final long maxBytes;
+
+  /** For each level of splits, then for the values: how many there are, and where. */
+  private final int[] counts;
+
+  private final int[] starts;
+  private final int[] ends;
+  private byte[] bytes = {};
+
+  /** For {@code int64} splits above a vector of {@code int32}, {@code int64} or floats. */
+  public RaggedRuns(int raggedRank, DType dtype, long maxBytes) {
+    this.dtype = dtype;
+    this.maxBytes = maxBytes;
+    this.counts = new int[raggedRank + 1];
+    this.starts = new int[raggedRank + 1];
+    this.ends = new int[raggedRank + 1];
+  }
+
+  /** Returns whether a message is such a tensor, valid, and well within the limit. */
+  public boolean open(byte[] message, int start, int end) {
+    if (end - start < Integer.BYTES
+        || (long) Long.BYTES * (end - start) > maxBytes
+        || LittleEndian.getInt(message, start) != VARIANT_SCALAR) {
+      return false;
+    }
+    bytes = message;
+    in.over(message, start + Integer.BYTES, end);
+    if (!takes(TensorFields.CONTENT, WireReader.DELIMITED)
+        || !takesLengthUpTo(end)
+        || !takesLengthUpTo(end)
+        || in.remaining() < TYPE_NAME.length) {
+      return false;
+    }
+    int at = in.position() + TYPE_NAME.length;
+    boolean found = Arrays.equals(TYPE_NAME, 0, TYPE_NAME.length, message, in.position(), at);
+    for (int part = 0; found && part < counts.length; at = ends[part++]) {
+      in.over(message, at, end);
+      found = takes(Variant.TENSORS, WireReader.DELIMITED) && findVector(part);
+    }
+    for (int level = 0; found && level < counts.length - 1; level++) {
+      found = splitsHold(level);
+    }
+    return found && at == end;
+  }
+
+  private boolean findVector(int part) {
+    DType type = part == counts.length - 1 ? dtype : DType.INT64;
+    int start = in.delimited();
+    ends[part] = in.position();
+    in.over(bytes, start, ends[part]);
+    if (!takes(TensorFields.DTYPE, WireReader.VARINT)
+        || in.varint() != type.number()
+        || !takes(TensorFields.SHAPE, WireReader.DELIMITED)) {
+      return false;
+    }
+    long shapeEnd = in.varint() + in.position();
+    if (!takes(ShapeMessage.DIM, WireReader.DELIMITED) || !takesLengthUpTo(shapeEnd)) {
+      return false;
+    }
+    long count = takes(ShapeMessage.DIM_SIZE, WireReader.VARINT) ? in.varint() : 0;
+    if (in.position() != shapeEnd
+        || (count != 0
+            && !(takes(type.typedField(), WireReader.DELIMITED) && takesLengthUpTo(ends[part])))) {
+      return false;
+    }
+    starts[part] = in.position();
+    counts[part] = (int) count;
+    return type.isInteger()
+        ? bytes[ends[part] - 1] >= 0 && count == Varints.count(bytes, starts[part], ends[part])
+        : count == counts[part] && count * type.byteWidth() == in.remaining();
+  }
+
+  private boolean splitsHold(int level) {
+    boolean hold = counts[level] > 0 && run(level).varint() == 0;
+    long last = 0;
+    while (hold && in.hasMore()) {
+      long split = in.varint();
+      hold = split >= last;
+      last = split;
+    }
+    return hold && last == counts[level + 1] - (level + 2 < counts.length ? 1 : 0);
+  }
+
+  /** Passes a tag of one byte, if that comes next. */
+  private boolean takes(int field, int wireType) {
+    return in.hasMore()
+        && bytes[in.position()] == WireWriter.tag(field, wireType)
+        && in.varint() > 0;
+  }
+
+  private boolean takesLengthUpTo(long end) {
+    return in.varint() + in.position() == end;
+  }
+
+  /** The number of splits on a level; one level further, of values. */
+  public int count(int level) {
+    return counts[level];
+  }
+
+  /** A reader of those, which holds until the next call. */
+  public WireReader run(int level) {
+    return in.over(bytes, starts[level], ends[level]);
+  }
+}
