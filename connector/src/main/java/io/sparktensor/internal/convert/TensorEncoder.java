@@ -11,6 +11,7 @@ import io.sparktensor.internal.vector.ColumnTensors;
 import io.sparktensor.internal.vector.ConversionErrors;
 import io.sparktensor.internal.vector.Limit;
 import io.sparktensor.internal.vector.NestedColumn;
+import io.sparktensor.internal.vector.RaggedRows;
 import io.sparktensor.internal.vector.Rules;
 import io.sparktensor.internal.vector.Type;
 import io.sparktensor.internal.vector.TypeId;
@@ -105,7 +106,7 @@ public final class TensorEncoder implements Serializable {
     if (type.isPrimitive() && dtype == type.dtype() && dtype.byteWidth() <= maxBytes) {
       return scalar((Number) value);
     }
-    return convert(value, 0, DType.INT64, tensor -> ((Tensor) tensor).copy());
+    return staged(value, column -> ((Tensor) convert(column, value, 0, DType.INT64)).copy());
   }
 
   /** One number that needs no conversion skips the column. */
@@ -133,8 +134,15 @@ public final class TensorEncoder implements Serializable {
 
   /** Returns a value as a serialized ragged tensor; see {@link #checkRagged}. */
   public byte[] serializeRagged(Object value, int raggedRank, DType splitsDType) {
-    return convert(
-        value, raggedRank, splitsDType, tensor -> TensorWriter.write(tensor, false, maxBytes));
+    return staged(
+        value,
+        column -> {
+          RaggedRows ragged = RaggedRows.of(column, dtype, raggedRank);
+          return ragged != null && splitsDType == DType.INT64
+              ? ragged.measure(0, maxBytes).toBytes()
+              : TensorWriter.write(
+                  convert(column, value, raggedRank, splitsDType), false, maxBytes);
+        });
   }
 
   private Stage open(ColumnMemory columns) {
@@ -153,27 +161,26 @@ public final class TensorEncoder implements Serializable {
         values, maxBytes, count -> TensorProtoErrors.tooLarge((double) count * width, maxBytes));
   }
 
-  private <R> R convert(
-      Object value, int raggedRank, DType splitsDType, Function<TensorValue, R> finish) {
+  private <R> R staged(Object value, Function<NestedColumn, R> finish) {
     return stage.use(
         open -> {
           open.column.rows().truncate(0);
           open.row.update(0, value);
           open.appender.add(open.row, 0);
           checkNoNull(open.column);
-          TensorValue tensor =
-              new ColumnTensors(open.column, dtype, Rules.FUNCTIONS)
-                  .row(0, raggedRank, splitsDType);
-          new ByteBudget(maxBytes).charge(1, tensor.byteSize());
-          // A matrix has its columns even if it has no rows.
-          if (tensor instanceof Tensor dense
-              && dense.size() == 0
-              && SparkTypes.isMatrix(sparkType)) {
-            tensor =
-                dense.reshape(dense.shape().dim(0), MlValues.matrixColumns((InternalRow) value));
-          }
-          return finish.apply(tensor);
+          return finish.apply(open.column);
         });
+  }
+
+  private TensorValue convert(
+      NestedColumn column, Object value, int raggedRank, DType splitsDType) {
+    TensorValue tensor =
+        new ColumnTensors(column, dtype, Rules.FUNCTIONS).row(0, raggedRank, splitsDType);
+    new ByteBudget(maxBytes).charge(1, tensor.byteSize());
+    // A matrix has its columns even if it has no rows.
+    return tensor instanceof Tensor dense && dense.size() == 0 && SparkTypes.isMatrix(sparkType)
+        ? dense.reshape(dense.shape().dim(0), MlValues.matrixColumns((InternalRow) value))
+        : tensor;
   }
 
   private static void checkNoNull(NestedColumn column) {

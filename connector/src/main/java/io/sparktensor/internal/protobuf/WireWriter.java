@@ -79,9 +79,9 @@ public final class WireWriter {
     return this;
   }
 
-  /** Writes the first values of a run. It may overwrite eight bytes after them. */
-  public void varints(VarintRun values, int count) {
-    position = values.put(0, count, bytes, position);
+  /** Writes values {@code [from, to)} of a run. It may overwrite eight bytes after them. */
+  public void varints(VarintRun values, int from, int to) {
+    position = values.put(from, to, bytes, position);
   }
 
   public WireWriter varintField(int field, long value) {

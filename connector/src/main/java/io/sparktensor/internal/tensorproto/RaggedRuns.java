@@ -15,7 +15,7 @@ public final class RaggedRuns {
   /** The dtype and shape of a variant scalar. */
   private static final int VARIANT_SCALAR = 0x00_12_15_08;
 
-  private static final byte[] TYPE_NAME = Variant.raggedTypeName();
+  private static final byte[] TYPE_NAME = Variant.RAGGED_START.array();
 
   private final WireReader in = new WireReader(TensorProtoErrors::malformed);
   private final DType dtype;
@@ -28,7 +28,15 @@ public final class RaggedRuns {
   private final int[] ends;
   private byte[] bytes = {};
 
-  /** For {@code int64} splits above a vector of {@code int32}, {@code int64} or floats. */
+  /** Whether the typed field of a dtype holds its values as they are. */
+  public static boolean takes(DType dtype) {
+    return dtype == DType.INT32
+        || dtype == DType.INT64
+        || dtype == DType.FLOAT32
+        || dtype == DType.FLOAT64;
+  }
+
+  /** For {@code int64} splits above a vector of a dtype that this {@link #takes}. */
   public RaggedRuns(int raggedRank, DType dtype, long maxBytes) {
     this.dtype = dtype;
     this.maxBytes = maxBytes;
@@ -46,9 +54,9 @@ public final class RaggedRuns {
     }
     bytes = message;
     in.over(message, start + Integer.BYTES, end);
-    if (!takes(TensorFields.CONTENT, WireReader.DELIMITED)
-        || !takesLengthUpTo(end)
-        || !takesLengthUpTo(end)
+    if (!passes(TensorFields.CONTENT, WireReader.DELIMITED)
+        || !passesLengthUpTo(end)
+        || !passesLengthUpTo(end)
         || in.remaining() < TYPE_NAME.length) {
       return false;
     }
@@ -56,7 +64,7 @@ public final class RaggedRuns {
     boolean found = Arrays.equals(TYPE_NAME, 0, TYPE_NAME.length, message, in.position(), at);
     for (int part = 0; found && part < counts.length; at = ends[part++]) {
       in.over(message, at, end);
-      found = takes(Variant.TENSORS, WireReader.DELIMITED) && findVector(part);
+      found = passes(Variant.TENSORS, WireReader.DELIMITED) && findVector(part);
     }
     for (int level = 0; found && level < counts.length - 1; level++) {
       found = splitsHold(level);
@@ -69,19 +77,20 @@ public final class RaggedRuns {
     int start = in.delimited();
     ends[part] = in.position();
     in.over(bytes, start, ends[part]);
-    if (!takes(TensorFields.DTYPE, WireReader.VARINT)
+    if (!passes(TensorFields.DTYPE, WireReader.VARINT)
         || in.varint() != type.number()
-        || !takes(TensorFields.SHAPE, WireReader.DELIMITED)) {
+        || !passes(TensorFields.SHAPE, WireReader.DELIMITED)) {
       return false;
     }
     long shapeEnd = in.varint() + in.position();
-    if (!takes(ShapeMessage.DIM, WireReader.DELIMITED) || !takesLengthUpTo(shapeEnd)) {
+    if (!passes(ShapeMessage.DIM, WireReader.DELIMITED) || !passesLengthUpTo(shapeEnd)) {
       return false;
     }
-    long count = takes(ShapeMessage.DIM_SIZE, WireReader.VARINT) ? in.varint() : 0;
+    long count = passes(ShapeMessage.DIM_SIZE, WireReader.VARINT) ? in.varint() : 0;
     if (in.position() != shapeEnd
         || (count != 0
-            && !(takes(type.typedField(), WireReader.DELIMITED) && takesLengthUpTo(ends[part])))) {
+            && !(passes(type.typedField(), WireReader.DELIMITED)
+                && passesLengthUpTo(ends[part])))) {
       return false;
     }
     starts[part] = in.position();
@@ -103,13 +112,13 @@ public final class RaggedRuns {
   }
 
   /** Passes a tag of one byte, if that comes next. */
-  private boolean takes(int field, int wireType) {
+  private boolean passes(int field, int wireType) {
     return in.hasMore()
         && bytes[in.position()] == WireWriter.tag(field, wireType)
         && in.varint() > 0;
   }
 
-  private boolean takesLengthUpTo(long end) {
+  private boolean passesLengthUpTo(long end) {
     return in.varint() + in.position() == end;
   }
 

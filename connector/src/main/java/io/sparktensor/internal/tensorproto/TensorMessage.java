@@ -65,7 +65,7 @@ final class TensorMessage {
     }
     out.delimited(field(), payloadSize);
     if (varints != null) {
-      out.varints(varints, tensor.size());
+      out.varints(varints, 0, tensor.size());
       return;
     }
     for (int i = 0; !tensor.dtype().isFixedWidth() && i < tensor.size(); i++) {

@@ -19,7 +19,30 @@ public final class TensorWriter {
   private TensorWriter() {}
 
   /** A TensorProto whose size is known, and what writes it. That may overwrite a word after it. */
-  public record Measured(long size, Consumer<WireWriter> writer) {}
+  public record Measured(long size, Consumer<WireWriter> writer) {
+    public byte[] toBytes() {
+      WireWriter out = new WireWriter(new byte[(int) size], 0);
+      writer.accept(out);
+      return out.bytes();
+    }
+  }
+
+  /**
+   * A vector of numbers that is no Tensor, as the size of its typed field, and what writes that.
+   */
+  public record Vector(DType dtype, int count, long runSize, Consumer<WireWriter> run) {
+    private long messageSize() {
+      return TensorMessage.headerSize(Shape.of(count))
+          + (count == 0 ? 0 : WireWriter.delimitedSize(dtype.typedField(), runSize));
+    }
+
+    private void writeTo(WireWriter out) {
+      TensorMessage.writeHeader(dtype, Shape.of(count), out);
+      if (count > 0) {
+        run.accept(out.delimited(dtype.typedField(), runSize));
+      }
+    }
+  }
 
   /**
    * Returns a TensorProto.
@@ -27,10 +50,7 @@ public final class TensorWriter {
    * @param typed whether to use the dtype's repeated field in place of {@code tensor_content}
    */
   public static byte[] write(TensorValue value, boolean typed, long maxBytes) {
-    Measured message = measure(value, typed, true, maxBytes);
-    WireWriter out = allocate(message.size, maxBytes);
-    message.writer.accept(out);
-    return out.bytes();
+    return measure(value, typed, true, maxBytes).toBytes();
   }
 
   /**
@@ -46,15 +66,43 @@ public final class TensorWriter {
       return new Measured(checked(message.size(), maxBytes), message::writeTo);
     }
     VariantMessage message = variantOf(value);
+    return asVariantScalar(message.size(), message::writeTo, typed, maxBytes);
+  }
+
+  /**
+   * Gets a ragged tensor ready, as {@link #measure} would: each level of splits, then the values.
+   */
+  public static Measured measureRagged(Vector[] vectors, long maxBytes) {
+    long size = Variant.RAGGED_START.capacity();
+    long byteSize = 0;
+    for (Vector vector : vectors) {
+      size += WireWriter.delimitedSize(vector.messageSize());
+      byteSize += (long) vector.count * vector.dtype.byteWidth();
+    }
+    new ByteBudget(maxBytes).charge(1, byteSize);
+    return asVariantScalar(
+        size,
+        out -> {
+          out.raw(Variant.RAGGED_START, 0, Variant.RAGGED_START.capacity());
+          for (Vector vector : vectors) {
+            vector.writeTo(out.delimited(Variant.TENSORS, vector.messageSize()));
+          }
+        },
+        false,
+        maxBytes);
+  }
+
+  private static Measured asVariantScalar(
+      long variantSize, Consumer<WireWriter> variant, boolean typed, long maxBytes) {
     int field = typed ? DType.VARIANT.typedField() : TensorFields.CONTENT;
-    long length = message.size() + (typed ? 0 : Varints.size(message.size()));
+    long length = variantSize + (typed ? 0 : Varints.size(variantSize));
     long size = TensorMessage.headerSize(Shape.scalar()) + WireWriter.delimitedSize(field, length);
     return new Measured(
         checked(size, maxBytes),
         out -> {
           TensorMessage.writeHeader(DType.VARIANT, Shape.scalar(), out);
           out.delimited(field, length);
-          message.writeTo(typed ? out : out.varint(message.size()));
+          variant.accept(typed ? out : out.varint(variantSize));
         });
   }
 

@@ -12,6 +12,7 @@ import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import io.sparktensor.tensor.TensorList;
 import io.sparktensor.tensor.TensorValue;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +28,10 @@ record Variant(String typeName, Slice metadata, List<Tensor> tensors) {
   private static final String RAGGED = "RaggedTensorVariant";
   private static final String LIST = "tensorflow::TensorList";
 
+  /** The field that a ragged tensor's variant starts with. */
+  static final ByteBuffer RAGGED_START =
+      ByteBuffer.wrap(WireWriter.field(TYPE_NAME, RAGGED.getBytes(UTF_8)));
+
   /** The other types that TensorFlow decodes. They are passed on without being understood. */
   private static final Set<String> OPAQUE =
       Set.of(
@@ -41,11 +46,6 @@ record Variant(String typeName, Slice metadata, List<Tensor> tensors) {
           "tensorflow::data::CompressedElement",
           "tensorflow::data::Optional",
           "tensorflow::data::WrappedDatasetVariant");
-
-  /** The field that a ragged tensor's variant starts with. */
-  static byte[] raggedTypeName() {
-    return WireWriter.field(TYPE_NAME, RAGGED.getBytes(UTF_8));
-  }
 
   static Variant of(RaggedTensorValue ragged) {
     List<Tensor> tensors = new ArrayList<>(ragged.nestedRowSplits());

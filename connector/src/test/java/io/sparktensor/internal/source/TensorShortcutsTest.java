@@ -5,6 +5,7 @@ import static io.sparktensor.internal.source.Examples.example;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.internal.container.Frames;
+import io.sparktensor.proto.TensorProtos;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,7 @@ class TensorShortcutsTest extends SourceTestBase {
     Random random = new Random(1);
     for (byte[] record : payloads(write(query, "encoding=" + encoding))) {
       byte[] tensor = Examples.featuresOf(record).get("t").getBytesList().getValue(0).toByteArray();
+      assertThat(tensor).isEqualTo(TensorProtos.encode(TensorProtos.decode(tensor)));
       if (random.nextBoolean()) {
         tensor[1 + random.nextInt(tensor.length - 1)] ^= (byte) (1 << random.nextInt(8));
       }

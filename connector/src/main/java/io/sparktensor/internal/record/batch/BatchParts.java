@@ -42,10 +42,7 @@ public final class BatchParts {
         (key, tensor) ->
             features.add(
                 new TensorEntry(
-                    key,
-                    () -> record -> tensor.get(),
-                    value -> TensorWriter.measure(value, false, false, maxTensorBytes),
-                    records::put));
+                    key, () -> record -> measure(tensor.get(), maxTensorBytes), records::put));
     for (StagedLeaf staged : rows.leaves()) {
       add.accept(Keys.valid(staged.leaf().key()), () -> validity(staged.column().rows()));
       add.accept(staged.leaf().key(), () -> values(staged));
@@ -55,6 +52,11 @@ public final class BatchParts {
       add.accept(Keys.valid(struct.key()), () -> validity(structs));
     }
     return List.of(features);
+  }
+
+  private static TensorWriter.@Nullable Measured measure(
+      @Nullable TensorValue value, long maxBytes) {
+    return value == null ? null : TensorWriter.measure(value, false, false, maxBytes);
   }
 
   /** A null row is zeros, or an empty row. */

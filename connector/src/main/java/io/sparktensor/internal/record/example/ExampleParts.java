@@ -13,6 +13,7 @@ import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.ColumnMemory;
 import io.sparktensor.internal.vector.ColumnTensors;
 import io.sparktensor.internal.vector.NestedColumn;
+import io.sparktensor.internal.vector.RaggedRows;
 import io.sparktensor.internal.vector.Type;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
@@ -49,11 +50,7 @@ public final class ExampleParts {
         case STEPS -> featureLists.add(new FeatureListWriter(staged));
         case DENSE_TENSOR, RAGGED_TENSOR ->
             features.add(
-                new TensorEntry(
-                    leaf.key(),
-                    () -> rowTensors(staged),
-                    tensor -> TensorWriter.measure(tensor, false, true, maxTensorBytes),
-                    null));
+                new TensorEntry(leaf.key(), () -> rowMessages(staged, maxTensorBytes), null));
       }
     }
     for (LeafPath struct : layout.structs()) {
@@ -71,18 +68,25 @@ public final class ExampleParts {
         : List.of(features);
   }
 
-  private static IntFunction<@Nullable TensorValue> rowTensors(StagedLeaf staged) {
-    ColumnTensors tensors = staged.tensors();
+  private static IntFunction<TensorWriter.@Nullable Measured> rowMessages(
+      StagedLeaf staged, long maxBytes) {
     Column rows = staged.column().rows();
     Shape shape = staged.fixedShape();
     int raggedRank = staged.leaf().form() == Form.RAGGED_TENSOR ? staged.leaf().raggedRank() : 0;
+    RaggedRows ragged = RaggedRows.of(staged.column(), staged.leaf().dtype(), raggedRank);
+    if (ragged != null && shape == null) {
+      return row -> rows.isNullAt(row) ? null : ragged.measure(row, maxBytes);
+    }
+    ColumnTensors tensors = staged.tensors();
     return row -> {
       if (rows.isNullAt(row)) {
         return null;
       }
-      return shape != null
-          ? tensors.shaped(row, row + 1, shape)
-          : tensors.row(row, raggedRank, DType.INT64);
+      TensorValue tensor =
+          shape != null
+              ? tensors.shaped(row, row + 1, shape)
+              : tensors.row(row, raggedRank, DType.INT64);
+      return TensorWriter.measure(tensor, false, true, maxBytes);
     };
   }
 

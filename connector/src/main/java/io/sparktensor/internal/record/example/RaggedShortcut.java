@@ -6,14 +6,10 @@ import io.sparktensor.internal.tensorproto.RaggedRuns;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.ValueSink;
 import io.sparktensor.tensor.DType;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a ragged tensor of the column's own type from its message straight to the column. */
 final class RaggedShortcut {
-  private static final Set<DType> DTYPES =
-      Set.of(DType.INT32, DType.INT64, DType.FLOAT32, DType.FLOAT64);
-
   private final Target target;
   private final CurrentRecord record;
   private final Column values;
@@ -35,7 +31,7 @@ final class RaggedShortcut {
       return null;
     }
     DType dtype = sink.column().type().dtype();
-    return dtype != null && DTYPES.contains(dtype)
+    return dtype != null && RaggedRuns.takes(dtype)
         ? new RaggedShortcut(target, record, sink.column(), dtype)
         : null;
   }

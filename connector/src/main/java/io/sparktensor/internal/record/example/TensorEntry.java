@@ -6,37 +6,29 @@ import io.sparktensor.internal.protobuf.WireWriter;
 import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.tensor.TensorException;
-import io.sparktensor.tensor.TensorValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a feature whose one value is a tensor, straight from its column into the record. */
 public final class TensorEntry extends EntryWriter {
-  /** Starts on the staged rows, and returns the tensor of each record, or null for no feature. */
+  /** Starts on the staged rows, and returns the message of each record, or null for no feature. */
   public interface Source {
-    IntFunction<@Nullable TensorValue> tensors();
+    IntFunction<TensorWriter.@Nullable Measured> messages();
   }
 
   private final String key;
   private final Source source;
   private final WireWriter.@Nullable Runs runs;
-  private final Function<TensorValue, TensorWriter.Measured> measure;
   private final List<TensorWriter.@Nullable Measured> messages = new ArrayList<>();
 
   /** Without {@code runs}, all of the tensor is copied into the record. */
-  public TensorEntry(
-      String key,
-      Source source,
-      Function<TensorValue, TensorWriter.Measured> measure,
-      WireWriter.@Nullable Runs runs) {
+  public TensorEntry(String key, Source source, WireWriter.@Nullable Runs runs) {
     super(key);
     this.key = key;
     this.source = source;
-    this.measure = measure;
     this.runs = runs;
   }
 
@@ -44,10 +36,9 @@ public final class TensorEntry extends EntryWriter {
   @Nullable Column begin(int records) {
     messages.clear();
     try {
-      IntFunction<@Nullable TensorValue> tensors = source.tensors();
+      IntFunction<TensorWriter.@Nullable Measured> ofRecord = source.messages();
       for (int record = 0; record < records; record++) {
-        TensorValue tensor = tensors.apply(record);
-        messages.add(tensor == null ? null : measure.apply(tensor));
+        messages.add(ofRecord.apply(record));
       }
     } catch (TensorException e) {
       throw LayoutErrors.inColumn(key, e);
