@@ -18,7 +18,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
-import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** The way from Spark's values of one type into a column. */
@@ -111,8 +110,8 @@ public final class Appender {
    */
   long addRows(ColumnVector vector, int[] rows, int from, int to, long room) {
     long before = column.byteSize();
-    if (id == TypeId.INT || id == TypeId.LONG || id == TypeId.FLOAT) {
-      addNumbers(vector, rows, from, to);
+    if (ScannedNumbers.suits(id)) {
+      ScannedNumbers.add(vector, rows, from, to, column, column::markNull);
       return column.byteSize() - before;
     } else if (id == TypeId.STRING
         || (id == TypeId.BINARY && vector instanceof WritableColumnVector)) {
@@ -137,26 +136,6 @@ public final class Appender {
       }
     }
     return column.byteSize() - before;
-  }
-
-  private void addNumbers(ColumnVector vector, int[] rows, int from, int to) {
-    int first = column.size() - from;
-    long address = column.addRoom(to - from);
-    int width = id == TypeId.LONG ? Long.BYTES : Integer.BYTES;
-    for (int i = from; i < to; i++, address += width) {
-      int row = rows[i];
-      boolean isNull = vector.isNullAt(row);
-      if (id == TypeId.LONG) {
-        Platform.putLong(null, address, isNull ? 0 : vector.getLong(row));
-      } else if (id == TypeId.INT) {
-        Platform.putInt(null, address, isNull ? 0 : vector.getInt(row));
-      } else {
-        Platform.putFloat(null, address, isNull ? 0 : vector.getFloat(row));
-      }
-      if (isNull) {
-        column.markNull(first + i);
-      }
-    }
   }
 
   /** Spark's own vectors hold binary as they hold strings, and give a string without copying it. */

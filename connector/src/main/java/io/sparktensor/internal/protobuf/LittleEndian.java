@@ -21,6 +21,11 @@ public final class LittleEndian {
     return (long) LONG.get(bytes, at);
   }
 
+  /** The first 0 to 8 bytes of a word, with zeros for the rest. */
+  public static long lowBytes(long word, int count) {
+    return word & ~(-1L << 4 * count << 4 * count);
+  }
+
   public static void putInt(byte[] bytes, int at, int value) {
     INT.set(bytes, at, value);
   }

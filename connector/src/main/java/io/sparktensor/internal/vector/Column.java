@@ -120,9 +120,18 @@ public final class Column extends ColumnBuffers {
     return size - (int) count;
   }
 
+  /** Replaces a number of four or eight bytes by the low bits of a long. */
+  public void setBits(int index, long bits) {
+    long address = address(Objects.checkIndex(index, size));
+    if (width == Long.BYTES) {
+      PlatformDependent.putLong(address, bits);
+    } else {
+      PlatformDependent.putInt(address, (int) bits);
+    }
+  }
+
   public void setDouble(int index, double value) {
-    PlatformDependent.putLong(
-        data + 8L * Objects.checkIndex(index, size), Double.doubleToRawLongBits(value));
+    setBits(index, Double.doubleToRawLongBits(value));
   }
 
   /** Appends little-endian numbers of the column's width, in one copy. */

@@ -205,6 +205,15 @@ abstract class ColumnBuffers {
     return PlatformDependent.getInt(offsets + 4L * index);
   }
 
+  /** A copy of every {@link #offset}, and of where the last value ends. */
+  final int[] copyOffsets() {
+    int[] copy = new int[size + 1];
+    for (int i = 0; i < copy.length; i++) {
+      copy[i] = offset(i);
+    }
+    return copy;
+  }
+
   /** The number of a list's elements, or of a value's bytes. */
   public final int length(int index) {
     return offset(index + 1) - offset(index);
@@ -244,8 +253,8 @@ abstract class ColumnBuffers {
     int length = offset(index + 1) - start;
     int end = at + ((length + 7) & ~7);
     if (length <= Long.BYTES) {
-      long beyond = -1L << 4 * length << 4 * length;
-      LittleEndian.putLong(out, at, PlatformDependent.getLong(data + start) & ~beyond);
+      long word = PlatformDependent.getLong(data + start);
+      LittleEndian.putLong(out, at, LittleEndian.lowBytes(word, length));
     } else {
       LittleEndian.putLong(out, end - Long.BYTES, 0);
       copyTo(index, index + 1, out, at);

@@ -51,6 +51,12 @@ public final class ColumnTensors {
       case VOID -> Tensor.zeros(target, shape);
       case DECIMAL -> Decimals.toTensor(values, nearest, target, rules);
       case STRUCT -> complexNumbers(values, nearest);
+      case STRING, BINARY ->
+          Tensor.wrapStrings(
+              nearest,
+              shape,
+              values.dataView().slice(0, values.offset(values.size())),
+              values.copyOffsets());
       default -> reader.values(values.vector, nearest, 0, shape);
     };
   }

@@ -1,10 +1,13 @@
 package io.sparktensor.internal.exec;
 
 import io.sparktensor.internal.convert.Appender;
+import io.sparktensor.internal.convert.ScannedNumbers;
 import io.sparktensor.internal.convert.ScannedStrings;
 import io.sparktensor.internal.spark.SparkCompat;
 import io.sparktensor.internal.vector.Column;
+import io.sparktensor.internal.vector.TypeId;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
@@ -44,68 +47,46 @@ record DefaultedColumn(InternalRow byDefault, boolean forNaN) implements FieldCo
 
   @Override
   public void add(
-      ColumnVector vector, int from, int to, Column column, Appender appender, long maxBytes) {
-    switch (column.type().id()) {
-      case LONG -> addLongs(vector, from, to, column, appender);
-      case FLOAT -> addFloats(vector, from, to, column, appender);
-      case DOUBLE -> addDoubles(vector, from, to, column, appender);
-      case STRING -> addStrings(vector, from, to, column, appender, maxBytes);
-      default -> {
-        ColumnarArray values = new ColumnarArray(vector, 0, to);
-        for (int row = from; row < to && column.byteSize() <= maxBytes; row++) {
-          if (vector.isNullAt(row)) {
-            appender.add(byDefault, 0);
-          } else {
-            appender.add(values, row);
-          }
-        }
+      ColumnVector vector, int[] rows, Column column, Appender appender, long maxBytes) {
+    TypeId id = column.type().id();
+    if (ScannedNumbers.suits(id)) {
+      addNumbers(vector, rows, column);
+      return;
+    }
+    ScannedStrings strings = id == TypeId.STRING ? new ScannedStrings(vector) : null;
+    ColumnarArray values = new ColumnarArray(vector, 0, rows[rows.length - 1] + 1);
+    for (int i = 0; i < rows.length && column.byteSize() <= maxBytes; i++) {
+      if (vector.isNullAt(rows[i])) {
+        appender.add(byDefault, 0);
+      } else if (strings != null) {
+        strings.addTo(column, rows[i]);
+      } else {
+        appender.add(values, rows[i]);
       }
     }
   }
 
-  private void addLongs(ColumnVector vector, int from, int to, Column column, Appender appender) {
-    for (int row = from; row < to; row++) {
-      if (vector.isNullAt(row)) {
-        appender.add(byDefault, 0);
-      } else {
-        column.addIntegral(vector.getLong(row));
+  private void addNumbers(ColumnVector vector, int[] rows, Column column) {
+    TypeId id = column.type().id();
+    long bits = byDefault.isNullAt(0) ? 0 : defaultBits(id);
+    IntConsumer missing = byDefault.isNullAt(0) ? column::markNull : i -> column.setBits(i, bits);
+    int first = column.size();
+    ScannedNumbers.add(vector, rows, 0, rows.length, column, missing);
+    for (int i = first; forNaN && i < column.size(); i++) {
+      if (id == TypeId.FLOAT
+          ? Float.isNaN(Float.intBitsToFloat(column.getInt(i)))
+          : Double.isNaN(Double.longBitsToDouble(column.getLong(i)))) {
+        missing.accept(i);
       }
     }
   }
 
-  private void addFloats(ColumnVector vector, int from, int to, Column column, Appender appender) {
-    for (int row = from; row < to; row++) {
-      boolean isNull = vector.isNullAt(row);
-      float value = isNull ? 0 : vector.getFloat(row);
-      if (isNull || (forNaN && Float.isNaN(value))) {
-        appender.add(byDefault, 0);
-      } else {
-        column.addFloat(value);
-      }
-    }
-  }
-
-  private void addDoubles(ColumnVector vector, int from, int to, Column column, Appender appender) {
-    for (int row = from; row < to; row++) {
-      boolean isNull = vector.isNullAt(row);
-      double value = isNull ? 0 : vector.getDouble(row);
-      if (isNull || (forNaN && Double.isNaN(value))) {
-        appender.add(byDefault, 0);
-      } else {
-        column.addDouble(value);
-      }
-    }
-  }
-
-  private void addStrings(
-      ColumnVector vector, int from, int to, Column column, Appender appender, long maxBytes) {
-    ScannedStrings strings = new ScannedStrings(vector);
-    for (int row = from; row < to && column.offset(column.size()) <= maxBytes; row++) {
-      if (vector.isNullAt(row)) {
-        appender.add(byDefault, 0);
-      } else {
-        strings.addTo(column, row);
-      }
-    }
+  private long defaultBits(TypeId id) {
+    return switch (id) {
+      case FLOAT -> Float.floatToRawIntBits(byDefault.getFloat(0));
+      case DOUBLE -> Double.doubleToRawLongBits(byDefault.getDouble(0));
+      case INT -> byDefault.getInt(0);
+      default -> byDefault.getLong(0);
+    };
   }
 }

@@ -18,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 record FieldColumn(int column, Kernel kernel) {
   /** Appends the expression's value for some rows of its column, as a {@link ScalarSource} does. */
   interface Kernel {
-    void add(
-        ColumnVector vector, int from, int to, Column column, Appender appender, long maxBytes);
+    void add(ColumnVector vector, int[] rows, Column column, Appender appender, long maxBytes);
   }
 
   /** Returns null unless the expression reads exactly one column. */
@@ -37,10 +36,11 @@ record FieldColumn(int column, Kernel kernel) {
     Object fields = SparkCompat.seq(List.of(field));
     UnsafeProjection compute =
         (UnsafeProjection) SparkCompat.invoke(UnsafeProjection.class, "create", fields);
-    return (vector, from, to, column, appender, maxBytes) -> {
-      ColumnarBatch alone = new ColumnarBatch(new ColumnVector[] {vector}, to);
-      for (int row = from; row < to && column.byteSize() <= maxBytes; row++) {
-        appender.add(compute.apply(alone.getRow(row)), 0);
+    return (vector, rows, column, appender, maxBytes) -> {
+      ColumnarBatch alone =
+          new ColumnarBatch(new ColumnVector[] {vector}, rows[rows.length - 1] + 1);
+      for (int i = 0; i < rows.length && column.byteSize() <= maxBytes; i++) {
+        appender.add(compute.apply(alone.getRow(rows[i])), 0);
       }
     };
   }
@@ -54,8 +54,8 @@ record FieldColumn(int column, Kernel kernel) {
     return expression.mapChildren(child -> onFirstColumn(child, columns));
   }
 
-  ScalarSource over(ColumnarBatch batch, int from, int to) {
+  ScalarSource over(ColumnarBatch batch, int[] rows) {
     return (into, appender, maxBytes) ->
-        kernel.add(batch.column(column), from, to, into, appender, maxBytes);
+        kernel.add(batch.column(column), rows, into, appender, maxBytes);
   }
 }

@@ -8,6 +8,7 @@ import io.sparktensor.tensor.TensorException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -92,10 +93,11 @@ final class ModelBatch implements CallBatch {
               : fields.stream().map(FieldColumn::of).filter(Objects::nonNull).toList();
     }
     List<FieldColumn> known = columns;
+    int[] taken = IntStream.range(first, first + rows).toArray();
     try {
-      return known.size() == ((StructType) call.inputs().dataType()).size()
-          && scoring.addColumns(
-              rows, field -> known.get(field).over(batch, first, first + rows), MAX_BYTES);
+      return rows > 0
+          && known.size() == ((StructType) call.inputs().dataType()).size()
+          && scoring.addColumns(rows, field -> known.get(field).over(batch, taken), MAX_BYTES);
     } catch (Exception raisedAgainByItsRow) {
       return false;
     }

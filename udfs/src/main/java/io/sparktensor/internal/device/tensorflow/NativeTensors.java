@@ -12,19 +12,20 @@ import static org.tensorflow.internal.c_api.global.tensorflow.TF_TensorType;
 
 import io.sparktensor.internal.device.DeviceErrors;
 import io.sparktensor.internal.device.Signature.Port;
+import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.tensorproto.ByteBudget;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Loader;
-import org.bytedeco.javacpp.Pointer;
 import org.tensorflow.internal.c_api.TF_TString;
 import org.tensorflow.internal.c_api.TF_Tensor;
 
@@ -36,6 +37,9 @@ final class NativeTensors {
   // as short, then its bytes and a zero. All zeros is the empty string. See ctstring_internal.h.
   private static final int SHORT_STRING_BYTES = STRING_BYTES - 2;
   private static final int STRING_TYPE_BITS = 2;
+
+  /** Strings are laid out so many at a time in arrays, which cost less to index than buffers. */
+  private static final int CHUNK_STRINGS = 256;
 
   private NativeTensors() {}
 
@@ -59,19 +63,30 @@ final class NativeTensors {
   private static void copyStringsIn(NativeScope scope, Tensor elements, TF_Tensor tensor) {
     ByteBuffer characters = elements.buffer();
     ByteBuffer structs = memory(tensor);
-    Pointer.memset(TF_TensorData(tensor), 0, structs.capacity());
     TF_TString strings = new TF_TString(TF_TensorData(tensor));
     BitSet isLong = new BitSet();
     scope.onClose(() -> isLong.stream().forEach(i -> TF_StringDealloc(strings.position(i))));
-    for (int i = 0; i < elements.size(); i++) {
-      int start = elements.byteOffset(i);
-      int length = elements.byteOffset(i + 1) - start;
-      if (length > SHORT_STRING_BYTES) {
-        isLong.set(i);
-      } else {
-        structs.put(i * STRING_BYTES, (byte) (length << STRING_TYPE_BITS));
-        structs.put(i * STRING_BYTES + 1, characters, start, length);
+    byte[] chunk = new byte[STRING_BYTES * Math.min(CHUNK_STRINGS, elements.size())];
+    byte[] window = new byte[chunk.length + Long.BYTES];
+    for (int first = 0, count; first < elements.size(); first += count) {
+      count = Math.min(CHUNK_STRINGS, elements.size() - first);
+      Arrays.fill(chunk, (byte) 0);
+      int windowStart = 0;
+      int windowEnd = 0;
+      for (int i = 0; i < count; i++) {
+        int start = elements.byteOffset(first + i);
+        int length = elements.byteOffset(first + i + 1) - start;
+        if (length > SHORT_STRING_BYTES) {
+          isLong.set(first + i);
+          continue;
+        } else if (start + length > windowEnd) {
+          windowStart = start;
+          windowEnd = start + Math.min(chunk.length, characters.capacity() - start);
+          characters.get(start, window, 0, windowEnd - start);
+        }
+        putShort(window, length == 0 ? 0 : start - windowStart, length, chunk, i * STRING_BYTES);
       }
+      structs.put(chunk, 0, count * STRING_BYTES);
     }
     if (!isLong.isEmpty()) {
       Tensor bytes = Tensor.wrap(DType.UINT8, Shape.of(characters.capacity()), characters);
@@ -82,6 +97,16 @@ final class NativeTensors {
         TF_StringCopy(
             strings.position(i), source.position(start), elements.byteOffset(i + 1) - start);
       }
+    }
+  }
+
+  private static void putShort(byte[] characters, int start, int length, byte[] structs, int at) {
+    structs[at] = (byte) (length << STRING_TYPE_BITS);
+    if (length <= Long.BYTES) {
+      long word = LittleEndian.getLong(characters, start);
+      LittleEndian.putLong(structs, at + 1, LittleEndian.lowBytes(word, length));
+    } else {
+      System.arraycopy(characters, start, structs, at + 1, length);
     }
   }
 

@@ -26,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
@@ -50,6 +51,9 @@ final class SessionModel implements Model {
 
   /** Of each signature's first call. Ops are placed once, so later calls need no trace. */
   private final Map<String, Trace> traces = new ConcurrentHashMap<>();
+
+  /** The C API's array of {@code TF_Output} for some ports, which holds as long as the graph. */
+  private final Map<List<Port>, byte[]> ends = new ConcurrentHashMap<>();
 
   /** Restores the variables and fills the tables, under a serialized {@code ConfigProto}. */
   SessionModel(Path folder, Set<String> tags, byte[] config) {
@@ -81,8 +85,8 @@ final class SessionModel implements Model {
       boolean traced = traces.containsKey(signature.name());
       TF_Buffer options = traced ? null : scope.buffer(Trace.request());
       TF_Buffer metadata = traced ? null : scope.emptyBuffer();
-      TF_Output feeds = find(scope, signature.inputs());
-      TF_Output fetches = find(scope, signature.outputs());
+      TF_Output feeds = ends(scope, signature.inputs());
+      TF_Output fetches = ends(scope, signature.outputs());
       PointerPointer<Pointer> fed =
           scope.pointers(
               inputs.stream()
@@ -117,8 +121,14 @@ final class SessionModel implements Model {
     }
   }
 
-  private TF_Output find(NativeScope scope, List<Port> ports) {
-    TF_Output found = new TF_Output(scope.zeros((long) ports.size() * OUTPUT_BYTES));
+  private TF_Output ends(NativeScope scope, List<Port> ports) {
+    return new TF_Output(scope.copy(ends.computeIfAbsent(ports, unused -> find(scope, ports))));
+  }
+
+  private byte[] find(NativeScope scope, List<Port> ports) {
+    byte[] bytes = new byte[ports.size() * OUTPUT_BYTES];
+    Pointer memory = scope.zeros(bytes.length);
+    TF_Output found = new TF_Output(memory);
     for (int i = 0; i < ports.size(); i++) {
       Matcher name = TENSOR_NAME.matcher(ports.get(i).tensor());
       TF_Operation op = name.matches() ? TF_GraphOperationByName(graph, name.group(1)) : null;
@@ -128,7 +138,8 @@ final class SessionModel implements Model {
       }
       found.position(i).oper(op).index(index);
     }
-    return found.position(0);
+    new BytePointer(memory).get(bytes);
+    return bytes;
   }
 
   /** Owns all the outputs before anything can throw. */
