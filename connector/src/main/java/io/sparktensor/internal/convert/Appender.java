@@ -115,7 +115,9 @@ public final class Appender {
       return column.byteSize() - before;
     } else if (id == TypeId.STRING
         || (id == TypeId.BINARY && vector instanceof WritableColumnVector)) {
-      return addStrings(vector, rows, from, to, room);
+      // Spark's own vectors hold binary as they hold strings.
+      ScannedStrings.add(vector, rows, from, to, column, column::addNull, room);
+      return column.byteSize() - before;
     }
     ColumnarArray values = new ColumnarArray(vector, 0, rows[to - 1] + 1);
     boolean wholeArrays =
@@ -136,20 +138,6 @@ public final class Appender {
       }
     }
     return column.byteSize() - before;
-  }
-
-  /** Spark's own vectors hold binary as they hold strings, and give a string without copying it. */
-  private long addStrings(ColumnVector vector, int[] rows, int from, int to, long room) {
-    ScannedStrings strings = new ScannedStrings(vector);
-    long bytes = 0;
-    for (int i = from; i < to && bytes < room; i++, bytes += Integer.BYTES) {
-      if (vector.isNullAt(rows[i])) {
-        column.addNull();
-      } else {
-        bytes += strings.addTo(column, rows[i]);
-      }
-    }
-    return bytes;
   }
 
   /** Unsafe rows hold binary as they hold strings, and give a string without copying it. */

@@ -52,14 +52,15 @@ record DefaultedColumn(InternalRow byDefault, boolean forNaN) implements FieldCo
     if (ScannedNumbers.suits(id)) {
       addNumbers(vector, rows, column);
       return;
+    } else if (id == TypeId.STRING) {
+      Runnable missing = () -> appender.add(byDefault, 0);
+      ScannedStrings.add(vector, rows, 0, rows.length, column, missing, maxBytes + 1);
+      return;
     }
-    ScannedStrings strings = id == TypeId.STRING ? new ScannedStrings(vector) : null;
     ColumnarArray values = new ColumnarArray(vector, 0, rows[rows.length - 1] + 1);
     for (int i = 0; i < rows.length && column.byteSize() <= maxBytes; i++) {
       if (vector.isNullAt(rows[i])) {
         appender.add(byDefault, 0);
-      } else if (strings != null) {
-        strings.addTo(column, rows[i]);
       } else {
         appender.add(values, rows[i]);
       }
