@@ -112,7 +112,7 @@ public final class FlatRows implements BatchRows {
   }
 
   private void putNumbers(Column column, int slot) {
-    long mask = -1L >>> Long.SIZE - Byte.SIZE * UnsafeArrays.slotWidth(column.type());
+    long mask = LittleEndian.lowBytes(-1L, UnsafeArrays.slotWidth(column.type()));
     byte[] out = bytes;
     for (int i = 0, from = first, rows = count; i < rows; i++) {
       LittleEndian.putLong(out, starts[i] + slot, column.getIntegral(from + i) & mask);
@@ -124,7 +124,7 @@ public final class FlatRows implements BatchRows {
     for (int i = 0, from = first, rows = count; i < rows; i++) {
       int at = ends[i];
       int length = column.length(from + i);
-      long place = (long) (at - starts[i]) << Integer.SIZE | length;
+      long place = ((long) (at - starts[i]) << Integer.SIZE) | length;
       LittleEndian.putLong(out, starts[i] + slot, place & -column.validBit(from + i));
       ends[i] = column.copyPaddedTo(from + i, out, at);
     }

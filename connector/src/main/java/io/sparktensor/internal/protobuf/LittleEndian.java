@@ -23,7 +23,7 @@ public final class LittleEndian {
 
   /** The first 0 to 8 bytes of a word, with zeros for the rest. */
   public static long lowBytes(long word, int count) {
-    return word & ~(-1L << 4 * count << 4 * count);
+    return word & ~(-1L << (4 * count) << (4 * count));
   }
 
   public static void putInt(byte[] bytes, int at, int value) {

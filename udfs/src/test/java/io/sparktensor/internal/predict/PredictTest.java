@@ -125,6 +125,15 @@ class PredictTest {
   }
 
   @Test
+  void stringsOfEveryLengthReachTheModelWhole() {
+    String words =
+        "SELECT transform(sequence(1, 700), i -> repeat(chr(65 + i % 26), i * int(id) % 31)) AS w FROM range(4)";
+
+    assertThat(texts(sql("SELECT string(tensor_predict($text, w).y) FROM (" + words + ")")))
+        .isEqualTo(texts(sql("SELECT string(w) FROM (" + words + ")")));
+  }
+
+  @Test
   void severalInputsAndOutputsWithNullsAndOrderKept() {
     String query =
         """

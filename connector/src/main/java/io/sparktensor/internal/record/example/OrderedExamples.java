@@ -49,7 +49,7 @@ public final class OrderedExamples {
       this.words = new long[field.length / Long.BYTES];
       Arrays.setAll(words, i -> LittleEndian.getLong(padded, Long.BYTES * i));
       this.lastWord = LittleEndian.getLong(padded, field.length & -Long.BYTES);
-      this.lastMask = -1L >>> Byte.SIZE * (-prefixLength & 7);
+      this.lastMask = LittleEndian.lowBytes(-1L, field.length % Long.BYTES + 1);
       this.slot = slot;
       this.scalar = scalar;
     }
