@@ -119,7 +119,7 @@ public final class RaggedRuns {
   }
 
   private boolean passesLengthUpTo(long end) {
-    return in.varint() + in.position() == end;
+    return in.hasMore() && in.varint() + in.position() == end;
   }
 
   /** The number of splits on a level; one level further, of values. */
