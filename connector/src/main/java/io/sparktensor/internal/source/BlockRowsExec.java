@@ -44,14 +44,13 @@ public final class BlockRowsExec extends OneChildExec {
       return child.execute();
     }
     StructType schema = child.schema();
-    boolean flat = child instanceof FileSourceScanExec scan && isFlat(scan);
     return child
         .executeColumnar()
         .toJavaRDD()
         .<InternalRow>mapPartitions(
             batches ->
                 JavaConverters.asJavaIterator(
-                    new RowIterator(JavaConverters.asScalaIterator(batches), flat, schema)),
+                    new RowIterator(JavaConverters.asScalaIterator(batches), schema)),
             true)
         .rdd();
   }

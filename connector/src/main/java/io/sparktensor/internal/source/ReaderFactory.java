@@ -1,6 +1,5 @@
 package io.sparktensor.internal.source;
 
-import io.sparktensor.internal.convert.FlatRows;
 import io.sparktensor.internal.hadoop.HadoopFile;
 import io.sparktensor.internal.leaf.ReadRequest;
 import io.sparktensor.internal.spark.SparkCompat;
@@ -57,8 +56,7 @@ final class ReaderFactory extends AbstractFunction1<PartitionedFile, Iterator<In
         && (request.settings().ignoreCorruptFiles() || request.settings().ignoreMissingFiles())) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> read.close());
     }
-    boolean flat = partitionSchema.isEmpty() && FlatRows.suits(wanted);
-    Iterator<?> result = batches ? read : new RowIterator(read, flat, wanted, partitionSchema);
+    Iterator<?> result = batches ? read : new RowIterator(read, wanted, partitionSchema);
     return (Iterator<InternalRow>) result;
   }
 }

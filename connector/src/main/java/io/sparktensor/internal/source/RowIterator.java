@@ -1,11 +1,13 @@
 package io.sparktensor.internal.source;
 
 import io.sparktensor.internal.convert.BatchRows;
+import io.sparktensor.internal.convert.ColumnView;
 import io.sparktensor.internal.convert.FlatRows;
 import io.sparktensor.internal.convert.ProjectedRows;
 import java.io.Closeable;
 import java.util.Arrays;
 import java.util.NoSuchElementException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.ArrayType;
@@ -22,20 +24,31 @@ import scala.collection.AbstractIterator;
 /** The rows of our scan's batches, as the unsafe rows that Spark needs. */
 final class RowIterator extends AbstractIterator<InternalRow> implements Closeable {
   private final scala.collection.Iterator<ColumnarBatch> batches;
-  private final BatchRows maker;
+  private final StructType schema;
+
+  @SuppressWarnings("NullAway.Init") // The first batch decides.
+  private BatchRows maker;
+
   private int rows;
   private int row;
 
-  /** With {@code flat}, all vectors must be our own, and {@linkplain FlatRows#suits suit}. */
-  RowIterator(
-      scala.collection.Iterator<ColumnarBatch> batches, boolean flat, StructType... schemas) {
-    DataType[] types =
-        Stream.of(schemas)
-            .flatMap(schema -> Arrays.stream(schema.fields()))
-            .map(StructField::dataType)
-            .toArray(DataType[]::new);
+  RowIterator(scala.collection.Iterator<ColumnarBatch> batches, StructType... schemas) {
     this.batches = batches;
-    this.maker = flat ? new FlatRows(types.length) : new ProjectedRows(types);
+    this.schema =
+        new StructType(
+            Stream.of(schemas)
+                .flatMap(part -> Arrays.stream(part.fields()))
+                .toArray(StructField[]::new));
+  }
+
+  /** The columns of partitions and of {@code _metadata} are in vectors of Spark's. */
+  private BatchRows makerFor(ColumnarBatch batch) {
+    boolean allOurs =
+        IntStream.range(0, batch.numCols()).allMatch(i -> batch.column(i) instanceof ColumnView);
+    return allOurs && FlatRows.suits(schema)
+        ? new FlatRows(schema.size())
+        : new ProjectedRows(
+            Arrays.stream(schema.fields()).map(StructField::dataType).toArray(DataType[]::new));
   }
 
   /** Whether every supported Spark can take all of these types from column vectors. */
@@ -61,6 +74,7 @@ final class RowIterator extends AbstractIterator<InternalRow> implements Closeab
   public boolean hasNext() {
     if (row == rows && batches.hasNext()) {
       ColumnarBatch batch = batches.next();
+      maker = maker == null ? makerFor(batch) : maker;
       maker.over(batch);
       rows = batch.numRows();
       row = 0;

@@ -78,11 +78,7 @@ public final class NestedTensor {
 
   /** Appends one value: a dense tensor, a ragged one, or a tensor list as an outer array. */
   public static void add(TensorValue value, Destination into, long maxBytes) {
-    if (value instanceof TensorList) {
-      add(value, 0, into, TensorReader.sharing(maxBytes));
-    } else {
-      new NestedTensor(value, 0, into).add(0, 0, 1);
-    }
+    add(value, 0, into, TensorReader.sharing(maxBytes));
   }
 
   private static void add(TensorValue value, int level, Destination into, TensorReader variants) {

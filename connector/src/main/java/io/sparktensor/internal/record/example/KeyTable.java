@@ -61,7 +61,7 @@ final class KeyTable {
 
   private static long head(byte[] bytes, int start, int length) {
     if (start <= bytes.length - Long.BYTES) {
-      return LittleEndian.getLong(bytes, start) & ((1L << (length << 3)) - 1);
+      return LittleEndian.lowBytes(LittleEndian.getLong(bytes, start), length);
     }
     long word = 0;
     for (int i = length - 1; i >= 0; i--) {
