@@ -136,6 +136,18 @@ class FunctionsSuite extends SparkSuite {
     table.queryExecution.analyzed.toJSON should include("io.sparktensor")
   }
 
+  test("above a scan of arrays, a function takes small batches, and the session stays as it is") {
+    val scanned =
+      stored(sql("SELECT array_repeat(id, int(id % 40)) AS xs FROM range(0, 600, 1, 1)"))
+    def batches(query: DataFrame): Long =
+      query.queryExecution.executedPlan.collectLeaves().head.executeColumnar().count()
+    val call = "from_tensor(to_ragged(array(xs)), 'ARRAY<ARRAY<BIGINT>>')[0]"
+
+    batches(scanned.selectExpr(call)) shouldBe 3
+    batches(scanned.selectExpr("size(xs)")) shouldBe 1
+    lines(scanned.selectExpr(call)) shouldBe lines(scanned)
+  }
+
   test("DESCRIBE FUNCTION has the signature and an example") {
     val help = lines(sql("DESCRIBE FUNCTION EXTENDED to_tensor")).mkString("\n")
     help should (include("to_tensor(value") and include("> SELECT"))

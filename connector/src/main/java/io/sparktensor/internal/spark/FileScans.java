@@ -9,6 +9,7 @@ import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import scala.Product;
 import scala.collection.JavaConverters;
@@ -18,8 +19,11 @@ public final class FileScans {
   private static final String MAX_FIELDS = "spark.sql.codegen.maxFields";
   private static final String PARQUET_BATCH_ROWS = "spark.sql.parquet.columnarReaderBatchSize";
 
-  /** Enough for the cost of a batch to be small beside that of its rows, even of short ones. */
-  private static final int FEW_ROWS = 64;
+  /** From this many on, a batch costs nothing beside its rows, however short they are. */
+  private static final int ROWS_OF_ARRAYS = 256;
+
+  /** A binary value may be far longer, and short rows cost only a few percent more. */
+  private static final int ROWS_OF_BINARY = 64;
 
   private FileScans() {}
 
@@ -34,16 +38,19 @@ public final class FileScans {
   }
 
   /**
-   * Has Parquet read binary columns a few rows at a time, unless the user has chosen how many.
-   * Spark's 4,096 images take hundreds of megabytes, which it copies each time its buffer doubles.
+   * Has Parquet read long values a few rows at a time, unless the user has chosen how many. Spark's
+   * 4,096 embeddings outgrow the cache, and its images take hundreds of megabytes, which it copies
+   * each time its buffer doubles.
    */
   public static SparkPlan inCachedBatches(FileSourceScanExec scan) {
-    boolean mayBeLarge =
-        scan.relation().fileFormat().getClass() == ParquetFileFormat.class
-            && Arrays.stream(scan.schema().fields())
-                .anyMatch(field -> field.dataType() instanceof BinaryType);
-    return mayBeLarge && !settingsOf(scan).contains(PARQUET_BATCH_ROWS)
-        ? with(scan, PARQUET_BATCH_ROWS, FEW_ROWS)
+    if (scan.relation().fileFormat().getClass() != ParquetFileFormat.class
+        || settingsOf(scan).contains(PARQUET_BATCH_ROWS)) {
+      return scan;
+    } else if (scan.schema().existsRecursively(type -> type instanceof BinaryType)) {
+      return with(scan, PARQUET_BATCH_ROWS, ROWS_OF_BINARY);
+    }
+    return scan.schema().existsRecursively(type -> type instanceof ArrayType)
+        ? with(scan, PARQUET_BATCH_ROWS, ROWS_OF_ARRAYS)
         : scan;
   }
 
@@ -62,6 +69,9 @@ public final class FileScans {
 
     Object[] ofFiles = Arrays.copyOf(argumentsOf(files), files.productArity() + 1);
     ofFiles[files.productArity()] = own;
+    // A plan keeps its old child in place of an equal one, and the session is not compared.
+    ofFiles[Arrays.asList(ofFiles).indexOf(files.options())] =
+        SparkCompat.invoke(files.options(), "updated", setting, Integer.toString(value));
     Object[] ofScan = argumentsOf(scan);
     ofScan[0] = SparkCompat.construct(HadoopFsRelation.class, ofFiles);
     return scan.makeCopy(ofScan);

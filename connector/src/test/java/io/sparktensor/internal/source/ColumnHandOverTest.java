@@ -103,7 +103,7 @@ class ColumnHandOverTest extends SourceTestBase {
   }
 
   @Test
-  void binaryColumnsAreScannedInSmallBatchesUnlessTheUserChose() throws IOException {
+  void longValuesAreScannedInSmallBatchesUnlessTheUserChose() throws IOException {
     String input = newFolder();
     spark.sql(SCALARS).write().parquet(input);
     Dataset<Row> scan = spark.read().parquet(input);
@@ -111,8 +111,37 @@ class ColumnHandOverTest extends SourceTestBase {
     assertThat(contents(write(scan))).isEqualTo(contents(write(scan.coalesce(1))));
     assertThat(batchesOf(scan)).isEqualTo(40);
     assertThat(batchesOf(scan.drop("bytes"))).isOne();
+    assertThat(batchesOf(stored(scan.selectExpr("struct(array(id)) AS s")))).isEqualTo(10);
+    assertThat(batchesOf(stored(scan.selectExpr("array(bytes) AS a")))).isEqualTo(40);
     set("spark.sql.parquet.columnarReaderBatchSize", 1000);
     assertThat(batchesOf(scan)).isEqualTo(3);
+  }
+
+  /** Integers are packed ahead unless there are many, as in the last row. */
+  @ParameterizedTest
+  @CsvSource({"INT, true", "BIGINT, true", "FLOAT, true", "DOUBLE, true", "BIGINT, false"})
+  void arraysOfNumbersComeBackWhateverTheirLength(String type, boolean dictionary) {
+    set("parquet.enable.dictionary", dictionary);
+    Dataset<Row> scan =
+        stored(
+            spark.sql(
+                """
+                SELECT id, xs, array(coalesce(xs, array()), array()) AS nested FROM (
+                  SELECT id, IF(id %% 9 = 0, NULL, transform(array_repeat(0, IF(id = 599, 40000, int(id %% 70))),
+                    (x, i) -> CAST(shiftleft(IF(id %% 50 = 1, -1, 1), int(id + i) %% 24) AS %s))) AS xs
+                  FROM range(0, 600, 1, 1))"""
+                    .formatted(type)));
+
+    for (String encoding : List.of("feature", "ragged")) {
+      String written = write(scan, "encoding.nested=" + encoding);
+      assertThat(json(read(written))).isEqualTo(json(scan));
+    }
+  }
+
+  private Dataset<Row> stored(Dataset<Row> rows) {
+    String folder = newFolder();
+    rows.write().parquet(folder);
+    return spark.read().parquet(folder);
   }
 
   private static long batchesOf(Dataset<Row> scan) {

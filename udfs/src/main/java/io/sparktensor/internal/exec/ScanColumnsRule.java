@@ -2,8 +2,10 @@ package io.sparktensor.internal.exec;
 
 import io.sparktensor.internal.spark.FileScans;
 import io.sparktensor.internal.spark.SparkCompat;
+import io.sparktensor.internal.sql.TensorCall;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -14,7 +16,10 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 
-/** Lets encoding and scoring take a file scan's batches, where they stand right above it. */
+/**
+ * Lets encoding and scoring take a file scan's batches, where they stand right above it. For the
+ * other functions, it keeps batches of long values small.
+ */
 public final class ScanColumnsRule extends Rule<SparkPlan> {
   private ScanColumnsRule() {}
 
@@ -41,6 +46,8 @@ public final class ScanColumnsRule extends Rule<SparkPlan> {
         return batches.supportsColumnar()
             ? new ColumnarToRowExec(new EncodeColumnsExec(SparkCompat.seq(columns), batches))
             : plan;
+      } else if (project.child() instanceof ColumnarToRowExec && callsUs(columns)) {
+        return plan.mapChildren(rows -> new ColumnarToRowExec(FileScans.inCachedBatches(scan)));
       }
     } else if (plan instanceof TensorBatchExec calls
         && calls.child() instanceof ColumnarToRowExec toRows
@@ -48,6 +55,11 @@ public final class ScanColumnsRule extends Rule<SparkPlan> {
       return calls.withChild(toRows.child());
     }
     return plan;
+  }
+
+  private static boolean callsUs(List<NamedExpression> columns) {
+    return columns.stream()
+        .anyMatch(column -> ((Expression) column).exists(part -> part instanceof TensorCall));
   }
 
   private static SparkPlan beneathRows(SparkPlan plan) {
