@@ -95,7 +95,11 @@ public final class Appender {
   private void addElements(ArrayData array, boolean hasNoNull) {
     int count = array.numElements();
     if (primitive && (hasNoNull || UnsafeArrays.firstNull(array) < 0)) {
-      UnsafeArrays.copy(array, column.type(), null, column.addRoom(count));
+      if (array instanceof ColumnarArray scanned && ScannedNumbers.suits(id)) {
+        ScannedNumbers.addElements(scanned, column);
+      } else {
+        UnsafeArrays.copy(array, column.type(), null, column.addRoom(count));
+      }
       return;
     }
     column.reserve(count);

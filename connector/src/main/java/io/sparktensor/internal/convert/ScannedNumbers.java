@@ -4,6 +4,7 @@ import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.TypeId;
 import java.util.function.IntConsumer;
 import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.unsafe.Platform;
 
 /**
@@ -38,6 +39,25 @@ public final class ScannedNumbers {
         }
       }
       put(vector, rows, present, count, column.type().id(), column.address(first));
+    }
+  }
+
+  /** Appends the elements of an array with no nulls. Spark's bulk getters make an array each. */
+  static void addElements(ColumnarArray array, Column column) {
+    int count = array.numElements();
+    long address = column.addRoom(count);
+    TypeId id = column.type().id();
+    for (int i = 0; id == TypeId.INT && i < count; i++) {
+      Platform.putInt(null, address + 4L * i, array.getInt(i));
+    }
+    for (int i = 0; id == TypeId.LONG && i < count; i++) {
+      Platform.putLong(null, address + 8L * i, array.getLong(i));
+    }
+    for (int i = 0; id == TypeId.FLOAT && i < count; i++) {
+      Platform.putFloat(null, address + 4L * i, array.getFloat(i));
+    }
+    for (int i = 0; id == TypeId.DOUBLE && i < count; i++) {
+      Platform.putDouble(null, address + 8L * i, array.getDouble(i));
     }
   }
 

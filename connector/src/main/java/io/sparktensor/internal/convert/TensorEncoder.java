@@ -1,6 +1,7 @@
 package io.sparktensor.internal.convert;
 
 import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.PackedVarints;
 import io.sparktensor.internal.spark.TaskOwned;
 import io.sparktensor.internal.tensorproto.ByteBudget;
 import io.sparktensor.internal.tensorproto.TensorProtoErrors;
@@ -51,7 +52,8 @@ public final class TensorEncoder implements Serializable {
 
   private final TaskOwned<Stage> stage = new TaskOwned<>(this::open);
 
-  private record Stage(NestedColumn column, Appender appender, GenericInternalRow row) {}
+  private record Stage(
+      NestedColumn column, Appender appender, GenericInternalRow row, PackedVarints scratch) {}
 
   private TensorEncoder(DataType sparkType, @Nullable DType wanted, long maxBytes) {
     Type own = SparkTypes.fromSpark(sparkType);
@@ -106,7 +108,7 @@ public final class TensorEncoder implements Serializable {
     if (type.isPrimitive() && dtype == type.dtype() && dtype.byteWidth() <= maxBytes) {
       return scalar((Number) value);
     }
-    return staged(value, column -> ((Tensor) convert(column, value, 0, DType.INT64)).copy());
+    return staged(value, open -> ((Tensor) convert(open.column, value, 0, DType.INT64)).copy());
   }
 
   /** One number that needs no conversion skips the column. */
@@ -136,12 +138,12 @@ public final class TensorEncoder implements Serializable {
   public byte[] serializeRagged(Object value, int raggedRank, DType splitsDType) {
     return staged(
         value,
-        column -> {
-          RaggedRows ragged = RaggedRows.of(column, dtype, raggedRank);
+        open -> {
+          RaggedRows ragged = RaggedRows.of(open.column, dtype, raggedRank, open.scratch);
           return ragged != null && splitsDType == DType.INT64
               ? ragged.measure(0, maxBytes).toBytes()
               : TensorWriter.write(
-                  convert(column, value, raggedRank, splitsDType), false, maxBytes);
+                  convert(open.column, value, raggedRank, splitsDType), false, maxBytes);
         });
   }
 
@@ -153,7 +155,10 @@ public final class TensorEncoder implements Serializable {
       lists.limitTo(limit(Math.max(maxBytes / Integer.BYTES, FREE_LISTS), Integer.BYTES));
     }
     return new Stage(
-        column, new Appender(sparkType, column.rows(), size -> {}), new GenericInternalRow(1));
+        column,
+        new Appender(sparkType, column.rows(), size -> {}),
+        new GenericInternalRow(1),
+        new PackedVarints());
   }
 
   private Limit limit(long values, int width) {
@@ -161,14 +166,14 @@ public final class TensorEncoder implements Serializable {
         values, maxBytes, count -> TensorProtoErrors.tooLarge((double) count * width, maxBytes));
   }
 
-  private <R> R staged(Object value, Function<NestedColumn, R> finish) {
+  private <R> R staged(Object value, Function<Stage, R> finish) {
     return stage.use(
         open -> {
           open.column.rows().truncate(0);
           open.row.update(0, value);
           open.appender.add(open.row, 0);
           checkNoNull(open.column);
-          return finish.apply(open.column);
+          return finish.apply(open);
         });
   }
 

@@ -109,15 +109,24 @@ public abstract class VarintRun {
     return bits >>> 28 == 0;
   }
 
+  private static int putWord(int encoded, byte[] out, int at) {
+    LittleEndian.putInt(out, at, encoded);
+    return at + 1 + Integer.bitCount(encoded & CONTINUATIONS);
+  }
+
   private int putWords(int[] encoded, int first, int count, byte[] out, int start) {
     int at = start;
     int i = 0;
-    for (; i < count && at <= out.length - Integer.BYTES; i++) {
-      LittleEndian.putInt(out, at, encoded[i]);
-      at += 1 + Integer.bitCount(encoded[i] & CONTINUATIONS);
+    // Loaded before any is stored, since a load may wait to know where earlier stores go.
+    for (; i <= count - 4 && at <= out.length - 4 * Integer.BYTES; i += 4) {
+      int a = encoded[i];
+      int b = encoded[i + 1];
+      int c = encoded[i + 2];
+      int d = encoded[i + 3];
+      at = putWord(d, out, putWord(c, out, putWord(b, out, putWord(a, out, at))));
     }
     for (; i < count; i++) {
-      at = Varints.put(out, at, get(first + i));
+      at = Varints.putWide(out, at, get(first + i));
     }
     return at;
   }

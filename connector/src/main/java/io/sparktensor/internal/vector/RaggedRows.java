@@ -1,10 +1,12 @@
 package io.sparktensor.internal.vector;
 
+import io.sparktensor.internal.protobuf.PackedVarints;
 import io.sparktensor.internal.protobuf.VarintRun;
 import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.tensorproto.RaggedRuns;
 import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.tensor.DType;
+import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,21 +18,26 @@ public final class RaggedRows extends VarintRun {
   private final NestedColumn column;
   private final DType dtype;
 
-  private RaggedRows(NestedColumn column, DType dtype) {
+  /** Null unless the values are integers, and few enough. */
+  private final @Nullable PackedVarints packed;
+
+  private RaggedRows(NestedColumn column, DType dtype, PackedVarints scratch) {
     this.column = column;
     this.dtype = dtype;
+    this.packed = dtype.isInteger() && scratch.restart(column.values().size()) ? scratch : null;
   }
 
   /** Returns null unless the values have the dtype, and every inner dimension is ragged. */
-  public static @Nullable RaggedRows of(NestedColumn column, DType dtype, int raggedRank) {
+  public static @Nullable RaggedRows of(
+      NestedColumn column, DType dtype, int raggedRank, PackedVarints scratch) {
     Type type = column.values().type();
     boolean asItIs = type.isPrimitive() && type.dtype() == dtype && RaggedRuns.takes(dtype);
     return asItIs && raggedRank > 0 && raggedRank == column.depth() - 1
-        ? new RaggedRows(column, dtype)
+        ? new RaggedRows(column, dtype, scratch)
         : null;
   }
 
-  /** The result holds until the column changes. */
+  /** Takes each row at most once. The result holds until the column or the scratch changes. */
   public TensorWriter.Measured measure(int row, long maxBytes) {
     TensorWriter.Vector[] vectors = new TensorWriter.Vector[column.depth()];
     int from = column.first(1, row);
@@ -63,7 +70,12 @@ public final class RaggedRows extends VarintRun {
   }
 
   private TensorWriter.Vector values(int from, int to) {
-    if (dtype.isInteger()) {
+    if (packed != null) {
+      int start = packed.end();
+      int size = packed.add(this, from, to) - start;
+      ByteBuffer bytes = ByteBuffer.wrap(packed.bytes());
+      return new TensorWriter.Vector(dtype, to - from, size, out -> out.raw(bytes, start, size));
+    } else if (dtype.isInteger()) {
       return new TensorWriter.Vector(
           dtype, to - from, size(from, to), out -> out.varints(this, from, to));
     }

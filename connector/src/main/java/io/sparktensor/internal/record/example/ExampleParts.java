@@ -8,6 +8,7 @@ import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.leaf.StagedLeaf;
 import io.sparktensor.internal.leaf.StagedRows;
 import io.sparktensor.internal.options.RecordType;
+import io.sparktensor.internal.protobuf.PackedVarints;
 import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.ColumnMemory;
@@ -48,9 +49,12 @@ public final class ExampleParts {
           }
         }
         case STEPS -> featureLists.add(new FeatureListWriter(staged));
-        case DENSE_TENSOR, RAGGED_TENSOR ->
-            features.add(
-                new TensorEntry(leaf.key(), () -> rowMessages(staged, maxTensorBytes), null));
+        case DENSE_TENSOR, RAGGED_TENSOR -> {
+          PackedVarints scratch = new PackedVarints();
+          features.add(
+              new TensorEntry(
+                  leaf.key(), () -> rowMessages(staged, maxTensorBytes, scratch), null));
+        }
       }
     }
     for (LeafPath struct : layout.structs()) {
@@ -69,11 +73,11 @@ public final class ExampleParts {
   }
 
   private static IntFunction<TensorWriter.@Nullable Measured> rowMessages(
-      StagedLeaf staged, long maxBytes) {
+      StagedLeaf staged, long maxBytes, PackedVarints scratch) {
     Column rows = staged.column().rows();
     Shape shape = staged.fixedShape();
     int raggedRank = staged.leaf().form() == Form.RAGGED_TENSOR ? staged.leaf().raggedRank() : 0;
-    RaggedRows ragged = RaggedRows.of(staged.column(), staged.leaf().dtype(), raggedRank);
+    RaggedRows ragged = RaggedRows.of(staged.column(), staged.leaf().dtype(), raggedRank, scratch);
     if (ragged != null && shape == null) {
       return row -> rows.isNullAt(row) ? null : ragged.measure(row, maxBytes);
     }

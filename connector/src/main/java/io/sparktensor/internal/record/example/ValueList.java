@@ -2,6 +2,7 @@ package io.sparktensor.internal.record.example;
 
 import io.sparktensor.internal.layout.ListKind;
 import io.sparktensor.internal.protobuf.LittleEndian;
+import io.sparktensor.internal.protobuf.PackedVarints;
 import io.sparktensor.internal.protobuf.VarintRun;
 import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.protobuf.WireWriter;
@@ -24,6 +25,10 @@ final class ValueList extends VarintRun {
     kind = lengths ? ListKind.INT64 : ListKind.of(values.type());
   }
 
+  boolean areVarints() {
+    return kind == ListKind.INT64;
+  }
+
   /** The size of the values alone: packed numbers, or bytes with their tags and lengths. */
   long payloadSize(int from, int to) {
     if (kind == ListKind.FLOAT) {
@@ -44,16 +49,29 @@ final class ValueList extends VarintRun {
 
   /** Writes the {@code Feature}, and returns the position after it. */
   int write(int from, int to, int payloadSize, byte[] out, int start) {
-    int at = WireWriter.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
+    int at = writeHeaders(payloadSize, out, start);
     if (kind == ListKind.BYTES) {
       for (int i = from; i < to; i++) {
         at = column.copyWideTo(i, out, WireWriter.putHeader(out, at, Tags.FIRST, column.length(i)));
       }
     } else if (from < to) {
-      at = WireWriter.putHeader(out, at, Tags.FIRST, payloadSize);
       at = kind == ListKind.FLOAT ? writeFloats(from, to, out, at) : put(from, to, out, at);
     }
     return at;
+  }
+
+  /** The same for integers that have been packed. */
+  int writePacked(PackedVarints packed, int from, int payloadSize, byte[] out, int start) {
+    int at = writeHeaders(payloadSize, out, start);
+    System.arraycopy(packed.bytes(), from, out, at, payloadSize);
+    return at + payloadSize;
+  }
+
+  private int writeHeaders(int payloadSize, byte[] out, int start) {
+    int at = WireWriter.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
+    return kind == ListKind.BYTES || payloadSize == 0
+        ? at
+        : WireWriter.putHeader(out, at, Tags.FIRST, payloadSize);
   }
 
   /** The size of the one run that a single value makes. */
