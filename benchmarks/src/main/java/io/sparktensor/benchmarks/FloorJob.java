@@ -3,6 +3,7 @@ package io.sparktensor.benchmarks;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.netty.util.internal.PlatformDependent;
 import io.sparktensor.internal.spark.FileScans;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,13 +21,18 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.Platform;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The least that a write from Parquet costs: the scan's batches are dropped, and a local file gets
- * as many bytes, checksummed, as the records would take. Only integers in arrays are read, where
- * the scan has left it to its reader to look them up in a dictionary.
+ * as many bytes, checksummed, as the records would take. Of the values, floats in arrays are copied
+ * out of the scan, and integers in arrays are looked up where it has left them in a dictionary.
  *
  * @param heldRows how many rows' bytes are put in memory before any is written, as those of one
  *     record must be; with 0, none are
@@ -53,23 +59,42 @@ record FloorJob(int heldRows) implements SparkJob {
       throws IOException {
     Path file = Files.createDirectories(folder).resolve("part-" + TaskContext.getPartitionId());
     ByteBuffer buffer = ByteBuffer.allocateDirect(Math.max(WRITE_BYTES, held * rowBytes));
+    long address = PlatformDependent.directBufferAddress(buffer);
     byte[] row = new byte[rowBytes];
     try (FileChannel out = FileChannel.open(file, CREATE_NEW, WRITE)) {
       while (batches.hasNext()) {
         ColumnarBatch batch = batches.next();
         buffer.putInt(0, lookUp(batch));
-        for (int rows = batch.numRows(); rows > 0; rows--) {
+        ColumnVector floats = floatArrays(batch);
+        for (int index = 0; index < batch.numRows(); index++) {
           if (buffer.remaining() < rowBytes) {
             drain(buffer, out);
           }
-          if (held > 0) {
+          int at = buffer.position();
+          if (floats != null) {
+            copy(floats.getArray(index), address + at, rowBytes);
+          } else if (held > 0) {
             buffer.put(row);
-          } else {
-            buffer.position(buffer.position() + rowBytes);
           }
+          buffer.position(at + rowBytes);
         }
       }
       drain(buffer, out);
+    }
+  }
+
+  private static @Nullable ColumnVector floatArrays(ColumnarBatch batch) {
+    ColumnVector last = batch.column(batch.numCols() - 1);
+    return last.dataType() instanceof ArrayType array && array.elementType() instanceof FloatType
+        ? last
+        : null;
+  }
+
+  /** Spark keeps a vector's own array to itself, and its bulk getter is no quicker than this. */
+  private static void copy(ColumnarArray floats, long address, int room) {
+    int count = Math.min(floats.numElements(), room / Float.BYTES);
+    for (int i = 0; i < count; i++) {
+      Platform.putFloat(null, address + 4L * i, floats.getFloat(i));
     }
   }
 

@@ -81,17 +81,26 @@ final class Worker {
       throws IOException, ParseException, TimeoutException {
     Path folder = Files.createDirectories(data.resolve("profiles"));
     Path file = folder.resolve(input.workload() + "-" + name + ".jfr");
+    // Starting the recorder for the first time throws compiled code away, which has to come back.
+    try (Recording first = new Recording()) {
+      first.start();
+      repeat(job, input);
+    }
     try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
       recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(1));
       recording.enable("jdk.NativeMethodSample").withPeriod(Duration.ofMillis(1));
       recording.start();
-      long wallNanos = 0;
-      while (wallNanos < Duration.ofSeconds(3).toNanos()) {
-        wallNanos += run(job, input).wallNanos();
-      }
+      repeat(job, input);
       recording.dump(file);
     }
     return file;
+  }
+
+  private void repeat(SparkJob job, Input input) throws TimeoutException {
+    long wallNanos = 0;
+    while (wallNanos < Duration.ofSeconds(5).toNanos()) {
+      wallNanos += run(job, input).wallNanos();
+    }
   }
 
   private static String fingerprint(Dataset<Row> rows) {
