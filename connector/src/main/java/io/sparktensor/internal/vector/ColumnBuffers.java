@@ -318,6 +318,16 @@ abstract class ColumnBuffers {
     return nullCount > 0 && bit(validity, index) == 0;
   }
 
+  /** Lists the indices of the values that are not null, and returns how many there are. */
+  public final int findPresent(int[] indices) {
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      indices[count] = i;
+      count += bit(validity, i);
+    }
+    return count;
+  }
+
   /** The index of the first null in {@code [from, to)}, or -1. */
   public final int firstNull(int from, int to) {
     for (int i = nullCount > 0 ? from : to; i < to; i++) {

@@ -75,12 +75,8 @@ public abstract class EntryWriter implements RecordPart {
     return writeValue(record, content, out, WireWriter.putHeader(out, at, Tags.SECOND, value));
   }
 
-  final int keySize() {
-    return keySize;
-  }
-
   /** Copies whole words, of which the last may reach past the key. */
-  final int writeKey(byte[] out, int at) {
+  private int writeKey(byte[] out, int at) {
     LittleEndian.putLong(out, at, firstKeyWord);
     for (int i = Long.BYTES; i < keySize; i += Long.BYTES) {
       LittleEndian.putLong(out, at + i, LittleEndian.getLong(keyField, i));

@@ -43,9 +43,12 @@ public final class ExampleParts {
       switch (leaf.form()) {
         case LIST, ROW_LENGTHS -> {
           List<String> keys = leaf.keys();
-          for (int i = 0; i < keys.size(); i++) {
-            features.add(
-                new FeatureWriter(keys.get(i), staged::column, i == 0 ? FeatureWriter.VALUES : i));
+          features.add(
+              staged.column().depth() == 0
+                  ? new ScalarWriter(keys.get(0), staged::column)
+                  : new FeatureWriter(keys.get(0), staged::column, FeatureWriter.VALUES));
+          for (int level = 1; level < keys.size(); level++) {
+            features.add(new FeatureWriter(keys.get(level), staged::column, level));
           }
         }
         case STEPS -> featureLists.add(new FeatureListWriter(staged));
@@ -62,10 +65,7 @@ public final class ExampleParts {
       List<Column> fields = beneath.getOrDefault(struct.names(), List.of());
       NestedColumn marks = NestedColumn.of(memory.add(Type.BOOLEAN));
       features.add(
-          new FeatureWriter(
-              Keys.present(struct.key()),
-              () -> markEmpty(structs, fields, marks),
-              FeatureWriter.VALUES));
+          new ScalarWriter(Keys.present(struct.key()), () -> markEmpty(structs, fields, marks)));
     }
     return layout.recordType() == RecordType.SEQUENCE_EXAMPLE
         ? List.of(features, featureLists)

@@ -50,31 +50,6 @@ final class FeatureWriter extends EntryWriter {
   }
 
   @Override
-  long measureEntry(int record) {
-    int small = smallEntrySize(record);
-    return small > 0 ? 2 + small : super.measureEntry(record);
-  }
-
-  @Override
-  int writeEntry(int record, byte[] out, int start) {
-    int small = smallEntrySize(record);
-    if (small == 0) {
-      return super.writeEntry(record, out, start);
-    }
-    int at = writeKey(out, WireWriter.putHeader(out, start, Tags.FIRST, small));
-    return values.writeSmall(record, small - keySize() - Tags.SMALL_VALUE_HEADER, out, at);
-  }
-
-  /** The size of a scalar's entry if all its lengths take one byte, as nearly all do; else 0. */
-  private int smallEntrySize(int record) {
-    if (lists.length > 0) {
-      return 0;
-    }
-    long size = (long) keySize() + Tags.SMALL_VALUE_HEADER + values.runLength(record);
-    return size < 0x80 ? (int) size : 0;
-  }
-
-  @Override
   long contentSize(int record) {
     return starts != null
         ? starts[record + 1] - starts[record]

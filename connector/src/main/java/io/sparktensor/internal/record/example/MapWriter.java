@@ -8,14 +8,14 @@ import java.util.List;
 /** Writes a record's features, or its feature lists. */
 public final class MapWriter implements RecordPart {
   private final byte tag;
-  private final List<EntryWriter> entries = new ArrayList<>();
+  private final List<RecordPart> entries = new ArrayList<>();
   private long[] mapSizes = new long[0];
 
   public MapWriter(byte tag) {
     this.tag = tag;
   }
 
-  public void add(EntryWriter entry) {
+  public void add(RecordPart entry) {
     entries.add(entry);
   }
 
@@ -25,7 +25,7 @@ public final class MapWriter implements RecordPart {
       mapSizes = new long[records];
     }
     Arrays.fill(mapSizes, 0, records, 0);
-    for (EntryWriter entry : entries) {
+    for (RecordPart entry : entries) {
       entry.measure(records, mapSizes);
     }
     for (int record = 0; record < records; record++) {
@@ -38,7 +38,7 @@ public final class MapWriter implements RecordPart {
     for (int record = 0; record < records; record++) {
       cursors[record] = WireWriter.putHeader(out, cursors[record], tag, (int) mapSizes[record]);
     }
-    for (EntryWriter entry : entries) {
+    for (RecordPart entry : entries) {
       entry.write(records, out, cursors);
     }
   }

@@ -4,7 +4,6 @@ import io.sparktensor.internal.layout.ListKind;
 import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.PackedVarints;
 import io.sparktensor.internal.protobuf.VarintRun;
-import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.protobuf.WireWriter;
 import io.sparktensor.internal.vector.Column;
 import java.nio.IntBuffer;
@@ -69,28 +68,7 @@ final class ValueList extends VarintRun {
 
   private int writeHeaders(int payloadSize, byte[] out, int start) {
     int at = WireWriter.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
-    return kind == ListKind.BYTES || payloadSize == 0
-        ? at
-        : WireWriter.putHeader(out, at, Tags.FIRST, payloadSize);
-  }
-
-  /** The size of the one run that a single value makes. */
-  int runLength(int index) {
-    return kind == ListKind.FLOAT
-        ? Float.BYTES
-        : kind == ListKind.BYTES ? column.length(index) : Varints.size(column.getIntegral(index));
-  }
-
-  /** Writes a single value with the three headers before it, each of a one-byte length. */
-  int writeSmall(int index, int runLength, byte[] out, int start) {
-    LittleEndian.putLong(out, start, Tags.smallValueHeader(kind, runLength));
-    int at = start + Tags.SMALL_VALUE_HEADER;
-    if (kind == ListKind.BYTES) {
-      return column.copyWideTo(index, out, at);
-    }
-    return kind == ListKind.FLOAT
-        ? writeFloats(index, index + 1, out, at)
-        : Varints.putWide(out, at, column.getIntegral(index));
+    return isPacked(payloadSize) ? WireWriter.putHeader(out, at, Tags.FIRST, payloadSize) : at;
   }
 
   private int writeFloats(int from, int to, byte[] out, int at) {
@@ -102,9 +80,12 @@ final class ValueList extends VarintRun {
   }
 
   private long listSize(long payloadSize) {
-    return kind == ListKind.BYTES || payloadSize == 0
-        ? payloadSize
-        : WireWriter.delimitedSize(payloadSize);
+    return isPacked(payloadSize) ? WireWriter.delimitedSize(payloadSize) : payloadSize;
+  }
+
+  /** Whether the values lie in one field of the list, as numbers do if there are any. */
+  private boolean isPacked(long payloadSize) {
+    return kind != ListKind.BYTES && payloadSize > 0;
   }
 
   @Override
