@@ -35,10 +35,19 @@ final class FormCases {
       // A JVM that has used several kinds of column vector makes slower code for each.
       readers.add(
           new Contender("after-parquet", new ReadJob(Storage.OURS, EVERY_COLUMN, false, true)));
+      if (workload == Workload.IMAGE) {
+        // One file of long records, which Spark splits in the middle of some.
+        readers.add(oneFile("plain-split", Storage.OURS));
+        readers.add(oneFile("batch-split", Storage.BATCH));
+      }
       cases.add(new Case("write-forms", workload, Case.Suite.WRITE, writers, EVERY_COLUMN, 1));
       cases.add(new Case("read-forms", workload, Case.Suite.READ, readers, EVERY_COLUMN, 1));
     }
     return cases;
+  }
+
+  private static Contender oneFile(String name, Storage storage) {
+    return new Contender(name, new ReadJob(storage.renamed("one-file"), EVERY_COLUMN, true));
   }
 
   private static Map<String, Storage> formsOf(Workload workload) {

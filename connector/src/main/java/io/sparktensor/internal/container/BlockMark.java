@@ -55,6 +55,13 @@ record BlockMark(long fileOffset, long dataOffset) {
     return holds && mark.fileOffset == window.offset() + ahead ? mark : null;
   }
 
+  /** Moves the window to the next mark, to its end, or to {@code limit} or beyond. */
+  static void skipTo(Window window, long limit) {
+    for (int clear; window.offset() < limit && (clear = bytesBefore(window)) > 0; ) {
+      window.skip(clear);
+    }
+  }
+
   /** How many of the window's next bytes are sure to come before any mark: 0 at one, or the end. */
   static int bytesBefore(Window window) {
     if (!window.fill(LENGTH)) {

@@ -3,6 +3,7 @@ package io.sparktensor.internal.container;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.WireReader;
 import io.sparktensor.internal.protobuf.WireWriter;
 import java.io.ByteArrayOutputStream;
@@ -60,25 +61,49 @@ public final class Index {
     return bytes;
   }
 
-  /** Whether a file ends in an index that was written there. It moves the file. */
-  static boolean ends(SeekableFile file, @Nullable Wrapper wrapper) {
+  /**
+   * Where the blocks of an uncompressed file start; null if its index is damaged. It moves the
+   * file.
+   */
+  static long @Nullable [] blockStarts(SeekableFile file, long blocks) {
+    long length = blocks * ENTRY + FOOTER;
+    long start = file.length() - Integer.BYTES - length;
+    if (blocks > MAX_BLOCKS || start < 0) {
+      return null;
+    }
+    file.seek(start);
+    Window value = new Window(file, start);
+    if (!value.fill((int) length)
+        || !new Framing().holds(value.bytes(), 0, (int) length - MAGIC.length - Integer.BYTES)) {
+      return null;
+    }
+    long[] starts = new long[(int) blocks];
+    Arrays.setAll(starts, i -> LittleEndian.getLong(value.bytes(), i * ENTRY + Long.BYTES));
+    return starts;
+  }
+
+  /** How many blocks a file's index states; -1 if none was written there. It moves the file. */
+  static long blocksOf(SeekableFile file, @Nullable Wrapper wrapper) {
     long start =
         file.length() - (wrapper == null ? 0 : wrapper.trailerLength) - Integer.BYTES - FOOTER;
     if (start < 0) {
-      return false;
+      return -1;
     }
     file.seek(start);
     Window end = new Window(file, start);
     if (!end.fill(FOOTER)
         || !Arrays.equals(end.bytes(), FOOTER - MAGIC.length, FOOTER, MAGIC, 0, MAGIC.length)) {
-      return false;
+      return -1;
     }
     ByteBuffer footer = ByteBuffer.wrap(end.bytes()).order(LITTLE_ENDIAN);
-    long tail = Integer.toUnsignedLong(footer.getInt(ENTRY)) * ENTRY + FOOTER + Integer.BYTES;
+    long blocks = Integer.toUnsignedLong(footer.getInt(ENTRY));
+    long tail = blocks * ENTRY + FOOTER + Integer.BYTES;
     // By the uncompressed offset, a file that was decompressed keeps its index.
-    return wrapper == null
-        ? footer.getLong(Long.BYTES) + tail == file.length()
-        : footer.getLong(0) + DeflatingSink.storedLength(tail, wrapper) == file.length();
+    long length =
+        wrapper == null
+            ? footer.getLong(Long.BYTES) + tail
+            : footer.getLong(0) + DeflatingSink.storedLength(tail, wrapper);
+    return length == file.length() ? blocks : -1;
   }
 
   private static ByteBuffer buffer(int length) {

@@ -17,6 +17,7 @@ final class InflatingSource implements ByteSource {
   private final Window stored;
   private final Wrapper wrapper;
   private final long end;
+  private final boolean onlyBlocks;
   private final Inflater inflater = new Inflater(true);
 
   /** The uncompressed offset of the next byte, and of the first in its stream. */
@@ -44,8 +45,13 @@ final class InflatingSource implements ByteSource {
   private boolean ended;
   private @Nullable DamagedStreamException damage;
 
-  /** Reads from the window, up to the first mark at or after {@code end}. */
-  InflatingSource(SeekableFile file, Window stored, Wrapper wrapper, long end) {
+  /**
+   * Reads from the window, up to the first mark at or after {@code end}.
+   *
+   * @param onlyBlocks whether the file starts with a block, so that no member's mark is in place
+   */
+  InflatingSource(SeekableFile file, Window stored, Wrapper wrapper, long end, boolean onlyBlocks) {
+    this.onlyBlocks = onlyBlocks;
     this.file = file;
     this.stored = stored;
     this.wrapper = wrapper;
@@ -54,6 +60,9 @@ final class InflatingSource implements ByteSource {
 
   /** Moves to the first mark below {@code limit}, and returns its uncompressed offset, or -1. */
   long startAtMark(long limit) {
+    if (onlyBlocks) {
+      BlockMark.skipTo(stored, limit);
+    }
     for (; stored.offset() < limit && stored.fill(1); stored.skip(1)) {
       BlockMark block = BlockMark.at(stored, 0);
       MemberMark marked = MemberMark.inPlace(stored);

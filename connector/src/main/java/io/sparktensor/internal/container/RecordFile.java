@@ -1,6 +1,7 @@
 package io.sparktensor.internal.container;
 
 import java.util.Objects;
+import java.util.stream.LongStream;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +16,12 @@ public final class RecordFile {
   private final boolean verifyChecksums;
   private final Compression compression;
   private final boolean splittable;
+  private final boolean inBlocks;
 
   /** The sniffed bytes, until the file moves: they save the first reader a seek. */
   private @Nullable Window unread;
+
+  private @Nullable Long indexedBlocks;
 
   /** Reads the first bytes of {@code file}, which the caller goes on owning. */
   public RecordFile(SeekableFile file, int maxRecordBytes, boolean verifyChecksums) {
@@ -39,11 +43,13 @@ public final class RecordFile {
         compression = other == null ? Compression.NONE : Compression.OTHER;
       }
     }
+    inBlocks =
+        (compression == Compression.GZIP || compression == Compression.ZLIB)
+            && startsWithBlock(head, Wrapper.of(compression));
     splittable =
         switch (compression) {
           case NONE -> true;
-          case GZIP, ZLIB ->
-              startsWithBlock(head, Wrapper.of(compression)) || MemberMark.inPlace(head) != null;
+          case GZIP, ZLIB -> inBlocks || MemberMark.inPlace(head) != null;
           case OTHER -> false;
         };
     unread = head;
@@ -85,9 +91,16 @@ public final class RecordFile {
    * that was opened before may be used after this.
    */
   public boolean hasIndex() {
-    unread = null;
-    return compression != Compression.OTHER
-        && Index.ends(file, compression == Compression.NONE ? null : Wrapper.of(compression));
+    return compression != Compression.OTHER && indexedBlocks() >= 0;
+  }
+
+  private long indexedBlocks() {
+    if (indexedBlocks == null) {
+      unread = null;
+      indexedBlocks =
+          Index.blocksOf(file, compression == Compression.NONE ? null : Wrapper.of(compression));
+    }
+    return indexedBlocks;
   }
 
   /** Opens a reader of every record. Only the reader opened last may be used. */
@@ -114,6 +127,37 @@ public final class RecordFile {
     };
   }
 
+  /**
+   * The same, with no search for a record if the file is uncompressed and has its index. A search
+   * passes over half a record at each end, and reads the next whole. The ranges that tile a file
+   * must all be read this way, or none.
+   */
+  public RecordReader readByIndex(long start, long end) {
+    long[] blocks =
+        compression == Compression.NONE && hasIndex()
+            ? Index.blockStarts(file, indexedBlocks())
+            : null;
+    if (blocks == null) {
+      return read(start, end);
+    }
+    FramingErrors errors = new FramingErrors(name(), true);
+    RecordReader reader = plainReaderAt(start == 0 ? 0 : blockFrom(blocks, start), errors);
+    long boundary = blockFrom(blocks, end);
+    reader.stopAt(
+        boundary,
+        next -> {
+          if (next != boundary) {
+            throw errors.unclearBoundary(next);
+          }
+        });
+    return reader;
+  }
+
+  /** The first block at or after an offset, or else the end of the file. */
+  private long blockFrom(long[] blocks, long offset) {
+    return LongStream.of(blocks).filter(block -> block >= offset).reduce(file.length(), Math::min);
+  }
+
   private RecordReader readPlain(long start, long end, FramingErrors errors) {
     RecordReader reader = plainReaderAt(start, errors);
     if (start == 0 || reader.findRecord(end)) {
@@ -136,7 +180,7 @@ public final class RecordFile {
 
   private RecordReader readDeflated(long start, long end, FramingErrors errors) {
     InflatingSource source =
-        new InflatingSource(file, windowAt(start), Wrapper.of(compression), end);
+        new InflatingSource(file, windowAt(start), Wrapper.of(compression), end, inBlocks);
     return reader(source, start == 0 ? 0 : Math.max(0, source.startAtMark(end)), errors);
   }
 

@@ -132,6 +132,21 @@ public final class RecordReader implements AutoCloseable {
     }
   }
 
+  /**
+   * Before the first record, returns up to so many bytes of its payload, which no checksum vouches
+   * for; none if its frame is damaged.
+   */
+  public byte[] peek(int maxBytes) {
+    try {
+      int length = Math.min(claimedLength(), maxBytes);
+      return length > 0 && window.fill(Framing.HEADER + length)
+          ? Arrays.copyOfRange(buffer(), start(), start() + length)
+          : new byte[0];
+    } catch (DamagedStreamException raisedAgainByNext) {
+      return new byte[0];
+    }
+  }
+
   /** The checksum of the current payload, or {@link Checksums#UNKNOWN}. */
   public long checksum() {
     return verifyChecksums ? payload.getValue() : Checksums.UNKNOWN;
@@ -182,9 +197,19 @@ public final class RecordReader implements AutoCloseable {
         throw errors.unclearBoundary(offset());
       }
       window.skip(1);
+      skipToPossibleLength();
     }
     ended = true;
     return false;
+  }
+
+  /** The last four bytes of any length that fits an array are zeros. */
+  private void skipToPossibleLength() {
+    int ahead = 0;
+    while (ahead + Long.BYTES <= window.available() && window.peek(ahead + Long.BYTES - 1) != 0) {
+      ahead += Integer.BYTES;
+    }
+    window.skip(ahead);
   }
 
   private boolean atValidRecord() {

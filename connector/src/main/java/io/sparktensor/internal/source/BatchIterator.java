@@ -87,14 +87,16 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
     RecordFile records = file.records();
     long start = part.start();
     long end = start + part.length();
+    boolean indexed = false;
     if ((start > 0 || end < file.length())
         && records.isSplittable()
         && options.recordType() != RecordType.BYTE_ARRAY) {
-      EmbeddedSchema head = FirstRecord.schemaOf(records, options.read().mode());
+      EmbeddedSchema head = FirstRecord.schemaForSplit(records, options.read().mode());
       useLayout(decoder, head == null ? null : head.layout(), file.name());
       // In a compressed file that was joined to another, no task starts beyond the first part.
       if (head != null && records.compression() == Compression.NONE) {
-        if (head.promisesIndex() && !records.hasIndex()) {
+        indexed = head.promisesIndex() && records.hasIndex();
+        if (head.promisesIndex() && !indexed) {
           end = start == 0 ? file.length() : start;
         } else if (end < file.length()) {
           decoder.shareLayout();
@@ -102,7 +104,7 @@ final class BatchIterator extends AbstractIterator<ColumnarBatch> implements Clo
       }
     }
     file.readAhead();
-    return records.read(start, end);
+    return indexed ? records.readByIndex(start, end) : records.read(start, end);
   }
 
   private static void useLayout(RecordDecoder decoder, @Nullable String json, String file) {

@@ -8,6 +8,7 @@ public final class MemoryFile implements SeekableFile {
   private final int longestRead;
   private int position;
   int seeks;
+  long bytesRead;
 
   public MemoryFile(byte[] bytes, int longestRead) {
     this.bytes = bytes;
@@ -46,6 +47,7 @@ public final class MemoryFile implements SeekableFile {
     int count = Math.min(Math.min(length, longestRead), bytes.length - position);
     System.arraycopy(bytes, position, into, at, count);
     position += count;
+    bytesRead += count;
     return count;
   }
 }

@@ -55,6 +55,49 @@ class SplitTest {
     assertThat(readInSplits(file, 1 + random.nextInt(300))).isEqualTo(Payloads.hex(payloads));
   }
 
+  @Property(tries = 300, seed = "4")
+  void withAnIndexRecordsInsidePayloadsAreNoSplitPoint(@ForAll long seed) {
+    Random random = new Random(seed);
+    byte[] file = indexed(payloads(random, true), 1 + random.nextInt(600));
+
+    assertThat(readInSplits(file, 1 + random.nextInt(700)))
+        .isEqualTo(Payloads.hex(Frames.payloads(file)));
+  }
+
+  @Test
+  void damageToAFileWithAnIndexIsNotSkipped() {
+    byte[] whole = indexed(Collections.nCopies(3, new byte[20]), 1);
+    for (int at = 0; at < whole.length; at++) {
+      byte[] file = whole.clone();
+      file[at] ^= 4;
+      for (int size : new int[] {7, 36, 50}) {
+        assertThatThrownBy(() -> readInSplits(file, size), "byte %d, splits of %d", at, size)
+            .isInstanceOf(DamagedFileException.class);
+      }
+    }
+  }
+
+  @Test
+  void anIndexThatNoLongerFitsTheRecordsFails() {
+    List<byte[]> records =
+        Frames.payloads(indexed(List.of(new byte[10], new byte[90], new byte[5]), 1));
+    Collections.swap(records, 0, 1);
+
+    assertThatThrownBy(() -> readInSplits(Frames.of(records), 20))
+        .hasMessageContaining("cannot agree")
+        .hasMessageContaining("splittable=false");
+  }
+
+  @Test
+  void withAnIndexASplitReadsLittleButItsOwnRecords() {
+    int size = 2 << 20;
+    MemoryFile file = new MemoryFile(indexed(Collections.nCopies(4, new byte[size]), 1), 4096);
+
+    assertThat(Payloads.drain(file.records().readByIndex(size / 2, 3 * size / 2), false)).hasSize(1);
+    assertThat(file.bytesRead).isLessThan(size + size / 8);
+    assertThat(file.seeks).isLessThanOrEqualTo(4);
+  }
+
   @Test
   void aBoundaryBeforeARecordInsideAPayloadFails() {
     byte[] file = Frames.of(Frames.concat(new byte[40], Frames.of(new byte[] {1})), new byte[] {2});
@@ -114,12 +157,16 @@ class SplitTest {
     assertThat(file.seeks).isLessThanOrEqualTo(3);
   }
 
+  private static byte[] indexed(List<byte[]> payloads, int blockBytes) {
+    return Payloads.write(payloads, Compression.NONE, blockBytes, null, Integer.MAX_VALUE);
+  }
+
   private static List<String> readInSplits(byte[] file, int size) {
     List<String> read = new ArrayList<>();
     for (int start = 0; start < file.length; start += size) {
       read.addAll(
           Payloads.drain(
-              MemoryFile.records(file).read(start, Math.min(file.length, start + size)), false));
+              MemoryFile.records(file).readByIndex(start, Math.min(file.length, start + size)), false));
     }
     return read;
   }

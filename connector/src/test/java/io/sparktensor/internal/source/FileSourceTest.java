@@ -3,6 +3,9 @@ package io.sparktensor.internal.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sparktensor.internal.container.MemoryFile;
+import io.sparktensor.internal.options.ReadMode;
+import io.sparktensor.internal.record.FirstRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -246,6 +249,23 @@ class FileSourceTest extends SourceTestBase {
         List.of("splittable=false", "mode=DROPMALFORMED", "ignoreCorruptFiles=true")) {
       assertThat(read(folder, option).rdd().getNumPartitions()).as(option).isOne();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "gzip"})
+  void aSplitReadsOnlyTheStartOfALongFirstBatch(String compression) throws IOException {
+    String query =
+        "SELECT id, transform(sequence(1, 200), i -> xxhash64(id, i)) AS a FROM range(1100)";
+    byte[] file =
+        Files.readAllBytes(
+            parts(write(query, "recordType=Batch", "compression=" + compression)).get(0));
+    file[file.length / 2] ^= 1;
+
+    assertThat(FirstRecord.schemaForSplit(MemoryFile.records(file), ReadMode.FAILFAST).rows())
+        .isEqualTo(1024);
+    set("spark.sql.files.maxPartitionBytes", 300_001);
+    assertRefused(
+        () -> readAs("id BIGINT", files(file)).collect(), "at byte 0", "splittable=false");
   }
 
   @Test

@@ -109,6 +109,20 @@ public record EmbeddedSchema(String layout, int rows, int version) {
     return new EmbeddedSchema(layout, (int) rows, (int) version);
   }
 
+  /** The schema of a {@code Batch} record that starts with these bytes, if they hold all of it. */
+  public static @Nullable EmbeddedSchema ofBatch(byte[] start) {
+    try {
+      WireReader in = Tags.newReader().over(start, 0, start.length);
+      EmbeddedSchema schema =
+          in.hasMore() && in.tag() == TAG
+              ? parse(start, in.delimited(), in.position(), unseenRest -> true)
+              : null;
+      return schema != null && schema.rows > 0 ? schema : null;
+    } catch (TensorException cutOrDamaged) {
+      return null;
+    }
+  }
+
   /** Looks for an intact copy of the layout in what is left of a damaged first record. */
   public static @Nullable String salvage(byte[] damaged) {
     int attempts = 0;

@@ -1,7 +1,6 @@
 package io.sparktensor.internal.record.example;
 
 import io.sparktensor.internal.protobuf.PackedVarints;
-import io.sparktensor.internal.protobuf.WireWriter;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.NestedColumn;
 import java.util.Arrays;
