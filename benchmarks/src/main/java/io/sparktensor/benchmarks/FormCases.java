@@ -59,7 +59,9 @@ final class FormCases {
       int rows = CACHED_BYTES / workload.recordBytes();
       forms.put("small-batch", Storage.BATCH.with("rowsPerRecord", Integer.toString(rows)));
     }
-    if (workload == Workload.EMBED) {
+    if (workload == Workload.CTR || workload == Workload.IMAGE) {
+      forms.put("tensor", Storage.OURS.with("encoding", "tensor"));
+    } else if (workload == Workload.EMBED) {
       Storage tensor = Storage.OURS.with("encoding.emb", "tensor");
       forms.put("tensor", tensor);
       forms.put("float16", tensor.with(Storage.ROUNDING, "float16"));

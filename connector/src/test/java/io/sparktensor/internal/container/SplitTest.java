@@ -93,7 +93,8 @@ class SplitTest {
     int size = 2 << 20;
     MemoryFile file = new MemoryFile(indexed(Collections.nCopies(4, new byte[size]), 1), 4096);
 
-    assertThat(Payloads.drain(file.records().readByIndex(size / 2, 3 * size / 2), false)).hasSize(1);
+    assertThat(Payloads.drain(file.records().readByIndex(size / 2, 3 * size / 2), false))
+        .hasSize(1);
     assertThat(file.bytesRead).isLessThan(size + size / 8);
     assertThat(file.seeks).isLessThanOrEqualTo(4);
   }
@@ -166,7 +167,8 @@ class SplitTest {
     for (int start = 0; start < file.length; start += size) {
       read.addAll(
           Payloads.drain(
-              MemoryFile.records(file).readByIndex(start, Math.min(file.length, start + size)), false));
+              MemoryFile.records(file).readByIndex(start, Math.min(file.length, start + size)),
+              false));
     }
     return read;
   }

@@ -26,7 +26,16 @@ class TensorShortcutsTest extends SourceTestBase {
         "ragged | array(array(array_repeat(id * id * id * id, int(id % 3)), array()), array())",
         "ragged | array_repeat(array_repeat(float(id), int(id % 3)), int(id % 4))",
         "ragged | array(array(id / 3), array())",
-        "tensor | array_repeat(array(float(id), 1F), int(id / 300))"
+        "tensor | array_repeat(array(float(id), 1F), int(id / 300))",
+        "tensor | tinyint(id % 100 - 50)",
+        "tensor | smallint(id - 1000)",
+        "tensor | float(id / 7)",
+        "tensor | xxhash64(id)",
+        "tensor | id / 7",
+        "tensor | id % 3 = 0",
+        "tensor | date_from_unix_date(int(id))",
+        "tensor | repeat('x', int(id % 20))",
+        "tensor | binary(repeat('x', int(id % 140)))"
       })
   void damagedTensorsReadAsTheyDoTheGeneralWay(String encoding, String value) throws IOException {
     String query = "SELECT " + value + " AS t FROM range(2000)";

@@ -4,11 +4,13 @@ import io.sparktensor.internal.layout.Form;
 import io.sparktensor.internal.layout.Keys;
 import io.sparktensor.internal.layout.Leaf;
 import io.sparktensor.internal.layout.LeafPath;
+import io.sparktensor.internal.layout.ListKind;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.leaf.StagedLeaf;
 import io.sparktensor.internal.leaf.StagedRows;
 import io.sparktensor.internal.options.RecordType;
 import io.sparktensor.internal.protobuf.PackedVarints;
+import io.sparktensor.internal.tensorproto.ShortScalars;
 import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.ColumnMemory;
@@ -16,6 +18,7 @@ import io.sparktensor.internal.vector.ColumnTensors;
 import io.sparktensor.internal.vector.NestedColumn;
 import io.sparktensor.internal.vector.RaggedRows;
 import io.sparktensor.internal.vector.Type;
+import io.sparktensor.internal.vector.TypeId;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.TensorValue;
@@ -45,19 +48,14 @@ public final class ExampleParts {
           List<String> keys = leaf.keys();
           features.add(
               staged.column().depth() == 0
-                  ? new ScalarWriter(keys.get(0), staged::column)
+                  ? ScalarWriter.ofLists(keys.get(0), staged::column, leaf.path().kind())
                   : new FeatureWriter(keys.get(0), staged::column, FeatureWriter.VALUES));
           for (int level = 1; level < keys.size(); level++) {
             features.add(new FeatureWriter(keys.get(level), staged::column, level));
           }
         }
         case STEPS -> featureLists.add(new FeatureListWriter(staged));
-        case DENSE_TENSOR, RAGGED_TENSOR -> {
-          PackedVarints scratch = new PackedVarints();
-          features.add(
-              new TensorEntry(
-                  leaf.key(), () -> rowMessages(staged, maxTensorBytes, scratch), null));
-        }
+        case DENSE_TENSOR, RAGGED_TENSOR -> features.add(tensorWriter(staged, maxTensorBytes));
       }
     }
     for (LeafPath struct : layout.structs()) {
@@ -65,11 +63,28 @@ public final class ExampleParts {
       List<Column> fields = beneath.getOrDefault(struct.names(), List.of());
       NestedColumn marks = NestedColumn.of(memory.add(Type.BOOLEAN));
       features.add(
-          new ScalarWriter(Keys.present(struct.key()), () -> markEmpty(structs, fields, marks)));
+          ScalarWriter.ofLists(
+              Keys.present(struct.key()), () -> markEmpty(structs, fields, marks), ListKind.INT64));
     }
     return layout.recordType() == RecordType.SEQUENCE_EXAMPLE
         ? List.of(features, featureLists)
         : List.of(features);
+  }
+
+  private static RecordPart tensorWriter(StagedLeaf staged, long maxBytes) {
+    Leaf leaf = staged.leaf();
+    PackedVarints scratch = new PackedVarints();
+    RecordPart general =
+        new TensorEntry(leaf.key(), () -> rowMessages(staged, maxBytes, scratch), null);
+    Type type = staged.column().values().type();
+    boolean asItIs =
+        Shape.scalar().equals(staged.fixedShape())
+            && staged.column().depth() == 0
+            && (type.isPrimitive() || type.is(TypeId.BOOLEAN) || type.isBytes())
+            && type.dtype() == leaf.dtype();
+    return asItIs && maxBytes >= ShortScalars.LEAST_LIMIT
+        ? ScalarWriter.ofTensors(leaf.key(), staged::column, leaf.dtype(), general)
+        : general;
   }
 
   private static IntFunction<TensorWriter.@Nullable Measured> rowMessages(

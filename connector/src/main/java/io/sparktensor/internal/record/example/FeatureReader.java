@@ -53,12 +53,12 @@ final class FeatureReader extends LeafReader {
     boolean asItIs =
         type.isIntegral() || type.is(TypeId.FLOAT) || (values != null && values.takesAnyBytes());
     return asItIs && shape == null && !prefersSteps
-        ? new ScalarNode(column, record.context, slots.list(), this, general)
+        ? new ScalarNode(column, null, record.context, slots.list(), this::isAbsent, general)
         : general;
   }
 
   /** Whether the record has this leaf in none of its forms. */
-  boolean isAbsent() {
+  private boolean isAbsent() {
     return !record.context.has(slots.list())
         && !record.lists.has(slots.steps())
         && !record.context.has(slots.flatValues());

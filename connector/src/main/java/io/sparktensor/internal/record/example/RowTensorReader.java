@@ -3,8 +3,12 @@ package io.sparktensor.internal.record.example;
 import io.sparktensor.internal.leaf.DecodeErrors;
 import io.sparktensor.internal.leaf.LeafReader;
 import io.sparktensor.internal.leaf.MalformedRecordException;
+import io.sparktensor.internal.leaf.RowReader;
 import io.sparktensor.internal.leaf.Target;
+import io.sparktensor.internal.tensorproto.ShortScalars;
+import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.NestedTensor;
+import io.sparktensor.internal.vector.ValueSink;
 import io.sparktensor.tensor.TensorException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +25,21 @@ final class RowTensorReader extends LeafReader {
     this.feature = new TensorFeature(record, key, target.key);
     this.shaped = shaped;
     this.ragged = RaggedShortcut.of(target, record);
+  }
+
+  @Override
+  protected RowReader.Node shortcut(Column column, RowReader.Node general) {
+    ValueSink values = target.values();
+    boolean asItIs =
+        target.depth == 0
+            && values != null
+            && (column.type().isPrimitive() || values.takesAnyBytes());
+    FeatureIndex features = record.context;
+    int slot = feature.slot;
+    return asItIs && record.maxTensorBytes >= ShortScalars.LEAST_LIMIT
+        ? new ScalarNode(
+            column, column.type().dtype(), features, slot, () -> !features.has(slot), general)
+        : general;
   }
 
   @Override

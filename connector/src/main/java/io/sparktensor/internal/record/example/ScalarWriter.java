@@ -6,14 +6,16 @@ import io.sparktensor.internal.layout.ListKind;
 import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.protobuf.WireWriter;
+import io.sparktensor.internal.tensorproto.ShortScalars;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.NestedColumn;
+import io.sparktensor.tensor.DType;
 import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
- * Writes a {@code Feature} of one value. Where every length takes one byte, as nearly all do, all
- * that comes before the value is the same words with its length added.
+ * Writes a {@code Feature} of one value, which may be in a tensor. Where every length takes one
+ * byte, as nearly all do, all that comes before the value is the same words with its length added.
  */
 final class ScalarWriter implements RecordPart {
   /** An entry with its tag and its length, which takes one byte. */
@@ -21,7 +23,14 @@ final class ScalarWriter implements RecordPart {
 
   private final String key;
   private final Supplier<NestedColumn> source;
-  private final FeatureWriter general;
+  private final RecordPart general;
+  private final ListKind kind;
+
+  /** The length of every value; 0 if they differ. */
+  private final int width;
+
+  /** The start of an empty value's tensor; 0 if values are in none. */
+  private final long tensorHeader;
 
   /** The start of the entry of an empty value, up to the end of the key, and a word of zeros. */
   private final byte[] head;
@@ -35,16 +44,44 @@ final class ScalarWriter implements RecordPart {
   private int count;
   private boolean small;
 
-  ScalarWriter(String key, Supplier<NestedColumn> source) {
+  /** Writes each value as the list that suits its type. */
+  static ScalarWriter ofLists(String key, Supplier<NestedColumn> source, ListKind kind) {
+    RecordPart general = new FeatureWriter(key, source, FeatureWriter.VALUES);
+    return new ScalarWriter(
+        key, source, general, kind, kind == ListKind.FLOAT ? Float.BYTES : 0, 0);
+  }
+
+  /** Writes what {@code general} would: each value as a tensor of the dtype that it has already. */
+  static ScalarWriter ofTensors(
+      String key, Supplier<NestedColumn> source, DType dtype, RecordPart general) {
+    int width = dtype.isFixedWidth() ? dtype.byteWidth() : 0;
+    return new ScalarWriter(
+        key, source, general, ListKind.BYTES, width, ShortScalars.emptyHeader(dtype));
+  }
+
+  private ScalarWriter(
+      String key,
+      Supplier<NestedColumn> source,
+      RecordPart general,
+      ListKind kind,
+      int width,
+      long tensorHeader) {
     this.key = key;
     this.source = source;
-    this.general = new FeatureWriter(key, source, FeatureWriter.VALUES);
+    this.general = general;
+    this.kind = kind;
+    this.width = width;
+    this.tensorHeader = tensorHeader;
     byte[] keyField = WireWriter.field(1, key.getBytes(UTF_8));
     headSize = 2 + keyField.length;
     head = new byte[headSize + Long.BYTES];
     head[0] = Tags.FIRST;
-    head[1] = (byte) (keyField.length + Tags.SMALL_VALUE_HEADER);
+    head[1] = (byte) (keyField.length + Tags.SMALL_VALUE_HEADER + tensorHeaderSize());
     System.arraycopy(keyField, 0, head, 2, keyField.length);
+  }
+
+  private int tensorHeaderSize() {
+    return tensorHeader == 0 ? 0 : ShortScalars.HEADER;
   }
 
   @Override
@@ -55,7 +92,7 @@ final class ScalarWriter implements RecordPart {
       lengths = new int[records];
     }
     count = column.rows().findPresent(present);
-    int empty = headSize + Tags.SMALL_VALUE_HEADER;
+    int empty = headSize + Tags.SMALL_VALUE_HEADER + tensorHeaderSize();
     small = findLengths(column.values()) <= MAX_ENTRY - empty;
     if (!small) {
       general.measure(records, sizes);
@@ -68,10 +105,9 @@ final class ScalarWriter implements RecordPart {
 
   /** Returns the longest. */
   private int findLengths(Column column) {
-    ListKind kind = ListKind.of(column.type());
-    if (kind == ListKind.FLOAT) {
-      Arrays.fill(lengths, 0, count, Float.BYTES);
-      return Float.BYTES;
+    if (width > 0) {
+      Arrays.fill(lengths, 0, count, width);
+      return width;
     }
     int longest = 0;
     for (int i = 0; i < count; i++) {
@@ -90,7 +126,6 @@ final class ScalarWriter implements RecordPart {
       return;
     }
     Column column = source.get().values();
-    ListKind kind = ListKind.of(column.type());
     long firstWord = LittleEndian.getLong(head, 0);
     for (int i = 0; i < count; i++) {
       int record = present[i];
@@ -101,10 +136,14 @@ final class ScalarWriter implements RecordPart {
         LittleEndian.putLong(out, at + done, LittleEndian.getLong(head, done));
       }
       at += headSize;
-      LittleEndian.putLong(out, at, Tags.smallValueHeader(kind, length));
+      LittleEndian.putLong(out, at, Tags.smallValueHeader(kind, tensorHeaderSize() + length));
       at += Tags.SMALL_VALUE_HEADER;
-      if (kind == ListKind.FLOAT) {
-        LittleEndian.putInt(out, at, column.getInt(record));
+      if (tensorHeader != 0) {
+        LittleEndian.putLong(out, at, ShortScalars.header(tensorHeader, length));
+        at += ShortScalars.HEADER;
+      }
+      if (width > 0) {
+        LittleEndian.putLong(out, at, column.getIntegral(record));
       } else if (kind == ListKind.BYTES) {
         column.copyWideTo(record, out, at);
       } else {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A feature that holds a tensor as its one bytes value. */
 public final class TensorFeature {
   private final CurrentRecord record;
-  private final int slot;
+  final int slot;
   private final String column;
   private final TensorViews views;
 
