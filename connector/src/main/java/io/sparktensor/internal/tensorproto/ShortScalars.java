@@ -24,6 +24,6 @@ public final class ShortScalars {
   }
 
   public static long header(long emptyHeader, int length) {
-    return emptyHeader | (long) length << Byte.SIZE * (HEADER - 1);
+    return emptyHeader | (long) length << (Byte.SIZE * (HEADER - 1));
   }
 }
