@@ -35,7 +35,8 @@ class TensorShortcutsTest extends SourceTestBase {
         "tensor | id % 3 = 0",
         "tensor | date_from_unix_date(int(id))",
         "tensor | repeat('x', int(id % 20))",
-        "tensor | binary(repeat('x', int(id % 140)))"
+        "tensor | binary(repeat('x', int(id % 140)))",
+        "tensor | binary(repeat('x', int(IF(id % 9 = 0, 16370 + id % 25, 240 + id % 25))))"
       })
   void damagedTensorsReadAsTheyDoTheGeneralWay(String encoding, String value) throws IOException {
     String query = "SELECT " + value + " AS t FROM range(2000)";
@@ -46,7 +47,8 @@ class TensorShortcutsTest extends SourceTestBase {
       byte[] tensor = Examples.featuresOf(record).get("t").getBytesList().getValue(0).toByteArray();
       assertThat(tensor).isEqualTo(TensorProtos.encode(TensorProtos.decode(tensor)));
       if (random.nextBoolean()) {
-        tensor[1 + random.nextInt(tensor.length - 1)] ^= (byte) (1 << random.nextInt(8));
+        int reach = value.startsWith("binary") ? Math.min(10, tensor.length) : tensor.length;
+        tensor[1 + random.nextInt(reach - 1)] ^= (byte) (1 << random.nextInt(8));
       }
       usual.add(example("t", bytes(tensor)).toByteArray());
       general.add(example("t", bytes(Frames.concat(OTHER_DTYPE, tensor))).toByteArray());
