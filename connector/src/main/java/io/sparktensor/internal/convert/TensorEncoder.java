@@ -158,7 +158,7 @@ public final class TensorEncoder implements Serializable {
         column,
         new Appender(sparkType, column.rows(), size -> {}),
         new GenericInternalRow(1),
-        new PackedVarints());
+        PackedVarints.forRows());
   }
 
   private Limit limit(long values, int width) {

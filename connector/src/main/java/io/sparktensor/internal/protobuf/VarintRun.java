@@ -118,15 +118,21 @@ public abstract class VarintRun {
     int at = start;
     int i = 0;
     // Loaded before any is stored, since a load may wait to know where earlier stores go.
-    for (; i <= count - 4 && at <= out.length - 4 * Integer.BYTES; i += 4) {
+    for (; i <= count - 8 && at <= out.length - 8 * Integer.BYTES; i += 8) {
       int a = encoded[i];
       int b = encoded[i + 1];
       int c = encoded[i + 2];
       int d = encoded[i + 3];
+      int e = encoded[i + 4];
+      int f = encoded[i + 5];
+      int g = encoded[i + 6];
+      int h = encoded[i + 7];
       at = putWord(d, out, putWord(c, out, putWord(b, out, putWord(a, out, at))));
+      at = putWord(h, out, putWord(g, out, putWord(f, out, putWord(e, out, at))));
     }
     for (; i < count; i++) {
-      at = Varints.putWide(out, at, get(first + i));
+      boolean hasRoom = at <= out.length - Integer.BYTES;
+      at = hasRoom ? putWord(encoded[i], out, at) : Varints.put(out, at, get(first + i));
     }
     return at;
   }

@@ -18,33 +18,51 @@ public final class RaggedRows extends VarintRun {
   private final NestedColumn column;
   private final DType dtype;
 
+  /** The level of lists whose entries are a tensor's first dimension. */
+  private final int top;
+
   /** Null unless the values are integers, and few enough. */
   private final @Nullable PackedVarints packed;
 
-  private RaggedRows(NestedColumn column, DType dtype, PackedVarints scratch) {
+  private RaggedRows(NestedColumn column, DType dtype, int top, PackedVarints scratch) {
     this.column = column;
     this.dtype = dtype;
+    this.top = top;
     this.packed = dtype.isInteger() && scratch.restart(column.values().size()) ? scratch : null;
   }
 
   /** Returns null unless the values have the dtype, and every inner dimension is ragged. */
   public static @Nullable RaggedRows of(
       NestedColumn column, DType dtype, int raggedRank, PackedVarints scratch) {
+    return suits(column, dtype, 1, raggedRank) ? new RaggedRows(column, dtype, 1, scratch) : null;
+  }
+
+  /** The same for one tensor of all rows, which is measured at once. */
+  public static TensorWriter.@Nullable Measured measureAll(
+      NestedColumn column, DType dtype, int raggedRank, PackedVarints scratch, long maxBytes) {
+    return suits(column, dtype, 0, raggedRank)
+        ? new RaggedRows(column, dtype, 0, scratch).measure(0, column.rows().size(), maxBytes)
+        : null;
+  }
+
+  private static boolean suits(NestedColumn column, DType dtype, int top, int raggedRank) {
     Type type = column.values().type();
     boolean asItIs = type.isPrimitive() && type.dtype() == dtype && RaggedRuns.takes(dtype);
-    return asItIs && raggedRank > 0 && raggedRank == column.depth() - 1
-        ? new RaggedRows(column, dtype, scratch)
-        : null;
+    return asItIs && raggedRank > 0 && raggedRank == column.depth() - top;
   }
 
   /** Takes each row at most once. The result holds until the column or the scratch changes. */
   public TensorWriter.Measured measure(int row, long maxBytes) {
-    TensorWriter.Vector[] vectors = new TensorWriter.Vector[column.depth()];
-    int from = column.first(1, row);
-    int to = column.first(1, row + 1);
-    for (int level = 1; level < vectors.length; level++) {
+    return measure(column.first(1, row), column.first(1, row + 1), maxBytes);
+  }
+
+  private TensorWriter.Measured measure(int first, int end, long maxBytes) {
+    TensorWriter.Vector[] vectors = new TensorWriter.Vector[column.depth() - top + 1];
+    int from = first;
+    int to = end;
+    for (int level = top; level < column.depth(); level++) {
       Column lists = column.level(level);
-      vectors[level - 1] = splits(lists, from, to);
+      vectors[level - top] = splits(lists, from, to);
       from = lists.offset(from);
       to = lists.offset(to);
     }

@@ -6,12 +6,14 @@ import io.sparktensor.internal.layout.LeafPath;
 import io.sparktensor.internal.layout.RecordLayout;
 import io.sparktensor.internal.leaf.StagedLeaf;
 import io.sparktensor.internal.leaf.StagedRows;
+import io.sparktensor.internal.protobuf.PackedVarints;
 import io.sparktensor.internal.record.example.MapWriter;
 import io.sparktensor.internal.record.example.RecordPart;
 import io.sparktensor.internal.record.example.Tags;
 import io.sparktensor.internal.record.example.TensorEntry;
 import io.sparktensor.internal.tensorproto.TensorWriter;
 import io.sparktensor.internal.vector.Column;
+import io.sparktensor.internal.vector.RaggedRows;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
@@ -38,38 +40,45 @@ public final class BatchParts {
   public static List<RecordPart> of(
       RecordLayout layout, StagedRows rows, long maxTensorBytes, Records records) {
     MapWriter features = new MapWriter(Tags.FIRST);
-    BiConsumer<String, Supplier<@Nullable TensorValue>> add =
+    BiConsumer<String, Supplier<TensorWriter.@Nullable Measured>> add =
         (key, tensor) ->
-            features.add(
-                new TensorEntry(
-                    key, () -> record -> measure(tensor.get(), maxTensorBytes), records::put));
+            features.add(new TensorEntry(key, () -> record -> tensor.get(), records::put));
     for (StagedLeaf staged : rows.leaves()) {
-      add.accept(Keys.valid(staged.leaf().key()), () -> validity(staged.column().rows()));
-      add.accept(staged.leaf().key(), () -> values(staged));
+      String key = staged.leaf().key();
+      PackedVarints scratch = PackedVarints.forBatch();
+      add.accept(Keys.valid(key), () -> validity(staged.column().rows(), maxTensorBytes));
+      add.accept(key, () -> values(staged, scratch, maxTensorBytes));
     }
     for (LeafPath struct : layout.structs()) {
       Column structs = rows.follow(struct).rows();
-      add.accept(Keys.valid(struct.key()), () -> validity(structs));
+      add.accept(Keys.valid(struct.key()), () -> validity(structs, maxTensorBytes));
     }
     return List.of(features);
   }
 
-  private static TensorWriter.@Nullable Measured measure(
-      @Nullable TensorValue value, long maxBytes) {
-    return value == null ? null : TensorWriter.measure(value, false, false, maxBytes);
+  private static TensorWriter.Measured measure(TensorValue value, long maxBytes) {
+    return TensorWriter.measure(value, false, false, maxBytes);
   }
 
   /** A null row is zeros, or an empty row. */
-  private static TensorValue values(StagedLeaf staged) {
+  private static TensorWriter.Measured values(
+      StagedLeaf staged, PackedVarints scratch, long maxBytes) {
     int rows = staged.column().rows().size();
     Shape shape = staged.fixedShape(rows);
-    return shape != null
-        ? staged.tensors().shaped(0, rows, shape)
-        : staged.tensors().rows(staged.leaf().raggedRank(), DType.INT64);
+    if (shape != null) {
+      return measure(staged.tensors().shaped(0, rows, shape), maxBytes);
+    }
+    int raggedRank = staged.leaf().raggedRank();
+    TensorWriter.Measured asItIs =
+        RaggedRows.measureAll(
+            staged.column(), staged.leaf().dtype(), raggedRank, scratch, maxBytes);
+    return asItIs != null
+        ? asItIs
+        : measure(staged.tensors().rows(raggedRank, DType.INT64), maxBytes);
   }
 
   /** Which rows are not null; nothing if all are. */
-  private static @Nullable Tensor validity(Column rows) {
+  private static TensorWriter.@Nullable Measured validity(Column rows, long maxBytes) {
     if (!rows.hasNull()) {
       return null;
     }
@@ -77,6 +86,7 @@ public final class BatchParts {
     for (int i = 0; i < flags.length; i++) {
       flags[i] = (byte) (rows.isNullAt(i) ? 0 : 1);
     }
-    return Tensor.wrap(DType.BOOL, Shape.of(flags.length), ByteBuffer.wrap(flags));
+    return measure(
+        Tensor.wrap(DType.BOOL, Shape.of(flags.length), ByteBuffer.wrap(flags)), maxBytes);
   }
 }

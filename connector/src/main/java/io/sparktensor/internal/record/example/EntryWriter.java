@@ -2,7 +2,6 @@ package io.sparktensor.internal.record.example;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.WireWriter;
 import io.sparktensor.internal.vector.Column;
 import org.jspecify.annotations.Nullable;
@@ -11,19 +10,12 @@ import org.jspecify.annotations.Nullable;
 public abstract class EntryWriter implements RecordPart {
   private final String key;
   private final byte[] keyField;
-  private final int keySize;
-  private final long firstKeyWord;
   private @Nullable Column rows;
   private long[] contentSizes = new long[0];
 
   EntryWriter(String key) {
     this.key = key;
-    byte[] text = key.getBytes(UTF_8);
-    keySize = (int) WireWriter.delimitedSize(text.length);
-    keyField = new byte[keySize + Long.BYTES];
-    int textStart = WireWriter.putHeader(keyField, 0, Tags.FIRST, text.length);
-    System.arraycopy(text, 0, keyField, textStart, text.length);
-    firstKeyWord = LittleEndian.getLong(keyField, 0);
+    this.keyField = WireWriter.field(1, key.getBytes(UTF_8));
   }
 
   /** Starts on so many records. Returns the column whose nulls have no entry, if there is one. */
@@ -71,21 +63,14 @@ public abstract class EntryWriter implements RecordPart {
   int writeEntry(int record, byte[] out, int start) {
     int content = (int) contentSizes[record];
     int value = (int) valueSize(content);
-    int at = writeKey(out, WireWriter.putHeader(out, start, Tags.FIRST, (int) entrySize(value)));
-    return writeValue(record, content, out, WireWriter.putHeader(out, at, Tags.SECOND, value));
-  }
-
-  /** Copies whole words, of which the last may reach past the key. */
-  private int writeKey(byte[] out, int at) {
-    LittleEndian.putLong(out, at, firstKeyWord);
-    for (int i = Long.BYTES; i < keySize; i += Long.BYTES) {
-      LittleEndian.putLong(out, at + i, LittleEndian.getLong(keyField, i));
-    }
-    return at + keySize;
+    int at = WireWriter.putHeader(out, start, Tags.FIRST, (int) entrySize(value));
+    System.arraycopy(keyField, 0, out, at, keyField.length);
+    at = WireWriter.putHeader(out, at + keyField.length, Tags.SECOND, value);
+    return writeValue(record, content, out, at);
   }
 
   private long entrySize(long valueSize) {
-    return keySize + WireWriter.delimitedSize(valueSize);
+    return keyField.length + WireWriter.delimitedSize(valueSize);
   }
 
   @Override

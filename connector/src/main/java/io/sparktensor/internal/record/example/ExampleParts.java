@@ -73,7 +73,7 @@ public final class ExampleParts {
 
   private static RecordPart tensorWriter(StagedLeaf staged, long maxBytes) {
     Leaf leaf = staged.leaf();
-    PackedVarints scratch = new PackedVarints();
+    PackedVarints scratch = PackedVarints.forRows();
     RecordPart general =
         new TensorEntry(leaf.key(), () -> rowMessages(staged, maxBytes, scratch), null);
     Type type = staged.column().values().type();
@@ -83,7 +83,7 @@ public final class ExampleParts {
             && (type.isPrimitive() || type.is(TypeId.BOOLEAN) || type.isBytes())
             && type.dtype() == leaf.dtype();
     return asItIs && maxBytes >= ShortScalars.LEAST_LIMIT
-        ? ScalarWriter.ofTensors(leaf.key(), staged::column, leaf.dtype(), general)
+        ? new ScalarWriter(leaf.key(), staged::column, ScalarForm.inTensor(leaf.dtype()), general)
         : general;
   }
 

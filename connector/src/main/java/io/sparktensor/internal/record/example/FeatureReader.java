@@ -53,7 +53,13 @@ final class FeatureReader extends LeafReader {
     boolean asItIs =
         type.isIntegral() || type.is(TypeId.FLOAT) || (values != null && values.takesAnyBytes());
     return asItIs && shape == null && !prefersSteps
-        ? new ScalarNode(column, null, record.context, slots.list(), this::isAbsent, general)
+        ? new ScalarNode(
+            column,
+            ScalarForm.inList(ListKind.of(type)),
+            record.context,
+            slots.list(),
+            this::isAbsent,
+            general)
         : general;
   }
 

@@ -15,7 +15,7 @@ final class FeatureWriter extends EntryWriter {
   private final Supplier<NestedColumn> source;
   private final int level;
   private final ValueList values = new ValueList();
-  private final PackedVarints packed = new PackedVarints();
+  private final PackedVarints packed = PackedVarints.forRows();
   private Column[] lists = new Column[0];
 
   /** Where each record's integers start among the packed ones; null if they are not packed. */

@@ -10,6 +10,7 @@ import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.NestedTensor;
 import io.sparktensor.internal.vector.ValueSink;
 import io.sparktensor.tensor.TensorException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a leaf whose value in each row is one tensor. */
@@ -38,7 +39,12 @@ final class RowTensorReader extends LeafReader {
     int slot = feature.slot;
     return asItIs && record.maxTensorBytes >= ShortScalars.LEAST_LIMIT
         ? new ScalarNode(
-            column, column.type().dtype(), features, slot, () -> !features.has(slot), general)
+            column,
+            ScalarForm.inTensor(Objects.requireNonNull(column.type().dtype())),
+            features,
+            slot,
+            () -> !features.has(slot),
+            general)
         : general;
   }
 

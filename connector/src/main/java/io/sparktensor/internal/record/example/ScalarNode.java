@@ -6,9 +6,7 @@ import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.internal.tensorproto.ShortScalars;
 import io.sparktensor.internal.vector.Column;
-import io.sparktensor.tensor.DType;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A shortcut for a scalar whose feature is spelled as writers spell it, and fits as it is. Anything
@@ -17,36 +15,23 @@ import org.jspecify.annotations.Nullable;
 final class ScalarNode implements RowReader.Node {
   private final Column column;
   private final long max;
-  private final ListKind kind;
+  private final ScalarForm form;
   private final FeatureIndex features;
   final int slot;
   private final BooleanSupplier isAbsent;
 
-  /** The start of an empty value's tensor; 0 if values are in none. */
-  private final long tensorHeader;
-
-  /** The length of a number in a tensor; otherwise 0. */
-  private final int width;
-
   private final RowReader.Node general;
 
-  /**
-   * Reads values from the list that suits the column's type.
-   *
-   * @param tensors the column's dtype, to read each from a tensor of it instead
-   */
   ScalarNode(
       Column column,
-      @Nullable DType tensors,
+      ScalarForm form,
       FeatureIndex features,
       int slot,
       BooleanSupplier isAbsent,
       RowReader.Node general) {
     this.column = column;
     this.max = column.type().max();
-    this.kind = tensors != null ? ListKind.BYTES : ListKind.of(column.type());
-    this.tensorHeader = tensors != null ? ShortScalars.emptyHeader(tensors) : 0;
-    this.width = tensors != null && tensors.isFixedWidth() ? tensors.byteWidth() : 0;
+    this.form = form;
     this.features = features;
     this.slot = slot;
     this.isAbsent = isAbsent;
@@ -73,19 +58,20 @@ final class ScalarNode implements RowReader.Node {
     return length >= 0
         && length + 4 < 0x80
         && start <= bytes.length - Long.BYTES
-        && LittleEndian.getLong(bytes, start) << 16 == Tags.smallValueHeader(kind, length) << 16
+        && LittleEndian.getLong(bytes, start) << 16
+            == Tags.smallValueHeader(form.kind(), length) << 16
         && add(bytes, start + Tags.SMALL_VALUE_HEADER, length);
   }
 
   private boolean add(byte[] bytes, int start, int length) {
-    if (tensorHeader != 0) {
+    if (form.tensorHeader() != 0) {
       return addTensor(bytes, start + ShortScalars.HEADER, length - ShortScalars.HEADER);
     }
-    if (kind == ListKind.BYTES) {
+    if (form.kind() == ListKind.BYTES) {
       column.addBytes(bytes, start, length);
       return true;
     }
-    if (kind == ListKind.FLOAT) {
+    if (form.kind() == ListKind.FLOAT) {
       if (length == Float.BYTES) {
         column.addFloat(Float.intBitsToFloat(LittleEndian.getInt(bytes, start)));
       }
@@ -102,13 +88,13 @@ final class ScalarNode implements RowReader.Node {
   /** Takes the value that is to follow a tensor's header. */
   private boolean addTensor(byte[] bytes, int start, int length) {
     if (length < 0
-        || (width > 0 && length != width)
+        || (form.width() > 0 && length != form.width())
         || start > bytes.length - Long.BYTES
         || LittleEndian.lowBytes(
                 LittleEndian.getLong(bytes, start - ShortScalars.HEADER), ShortScalars.HEADER)
-            != ShortScalars.header(tensorHeader, length)) {
+            != ShortScalars.header(form.tensorHeader(), length)) {
       return false;
-    } else if (width > 0) {
+    } else if (form.width() > 0) {
       column.addIntegral(LittleEndian.getLong(bytes, start));
     } else {
       column.addBytes(bytes, start, length);

@@ -9,9 +9,9 @@ import io.sparktensor.internal.protobuf.WireWriter;
 import io.sparktensor.internal.tensorproto.ShortScalars;
 import io.sparktensor.internal.vector.Column;
 import io.sparktensor.internal.vector.NestedColumn;
-import io.sparktensor.tensor.DType;
 import java.util.Arrays;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a {@code Feature} of one value, which may be in a tensor. Where every length takes one
@@ -24,13 +24,7 @@ final class ScalarWriter implements RecordPart {
   private final String key;
   private final Supplier<NestedColumn> source;
   private final RecordPart general;
-  private final ListKind kind;
-
-  /** The length of every value; 0 if they differ. */
-  private final int width;
-
-  /** The start of an empty value's tensor; 0 if values are in none. */
-  private final long tensorHeader;
+  private final ScalarForm form;
 
   /** The start of the entry of an empty value, up to the end of the key, and a word of zeros. */
   private final byte[] head;
@@ -42,46 +36,28 @@ final class ScalarWriter implements RecordPart {
 
   private int[] lengths = {};
   private int count;
-  private boolean small;
+
+  /** The values; null if any is too long, and {@link #general} writes them. */
+  private @Nullable Column values;
 
   /** Writes each value as the list that suits its type. */
   static ScalarWriter ofLists(String key, Supplier<NestedColumn> source, ListKind kind) {
     RecordPart general = new FeatureWriter(key, source, FeatureWriter.VALUES);
-    return new ScalarWriter(
-        key, source, general, kind, kind == ListKind.FLOAT ? Float.BYTES : 0, 0);
+    return new ScalarWriter(key, source, ScalarForm.inList(kind), general);
   }
 
-  /** Writes what {@code general} would: each value as a tensor of the dtype that it has already. */
-  static ScalarWriter ofTensors(
-      String key, Supplier<NestedColumn> source, DType dtype, RecordPart general) {
-    int width = dtype.isFixedWidth() ? dtype.byteWidth() : 0;
-    return new ScalarWriter(
-        key, source, general, ListKind.BYTES, width, ShortScalars.emptyHeader(dtype));
-  }
-
-  private ScalarWriter(
-      String key,
-      Supplier<NestedColumn> source,
-      RecordPart general,
-      ListKind kind,
-      int width,
-      long tensorHeader) {
+  /** Writes what {@code general} would, which has that form. */
+  ScalarWriter(String key, Supplier<NestedColumn> source, ScalarForm form, RecordPart general) {
     this.key = key;
     this.source = source;
     this.general = general;
-    this.kind = kind;
-    this.width = width;
-    this.tensorHeader = tensorHeader;
+    this.form = form;
     byte[] keyField = WireWriter.field(1, key.getBytes(UTF_8));
     headSize = 2 + keyField.length;
     head = new byte[headSize + Long.BYTES];
     head[0] = Tags.FIRST;
-    head[1] = (byte) (keyField.length + Tags.SMALL_VALUE_HEADER + tensorHeaderSize());
+    head[1] = (byte) (keyField.length + Tags.SMALL_VALUE_HEADER + form.headerSize());
     System.arraycopy(keyField, 0, head, 2, keyField.length);
-  }
-
-  private int tensorHeaderSize() {
-    return tensorHeader == 0 ? 0 : ShortScalars.HEADER;
   }
 
   @Override
@@ -92,9 +68,9 @@ final class ScalarWriter implements RecordPart {
       lengths = new int[records];
     }
     count = column.rows().findPresent(present);
-    int empty = headSize + Tags.SMALL_VALUE_HEADER + tensorHeaderSize();
-    small = findLengths(column.values()) <= MAX_ENTRY - empty;
-    if (!small) {
+    int empty = headSize + Tags.SMALL_VALUE_HEADER + form.headerSize();
+    values = findLengths(column.values()) <= MAX_ENTRY - empty ? column.values() : null;
+    if (values == null) {
       general.measure(records, sizes);
       return;
     }
@@ -105,15 +81,16 @@ final class ScalarWriter implements RecordPart {
 
   /** Returns the longest. */
   private int findLengths(Column column) {
+    int width = form.width();
     if (width > 0) {
       Arrays.fill(lengths, 0, count, width);
       return width;
     }
+    boolean areBytes = form.kind() == ListKind.BYTES;
     int longest = 0;
     for (int i = 0; i < count; i++) {
       int record = present[i];
-      lengths[i] =
-          kind == ListKind.BYTES ? column.length(record) : Varints.size(column.getIntegral(record));
+      lengths[i] = areBytes ? column.length(record) : Varints.size(column.getIntegral(record));
       longest = Math.max(longest, lengths[i]);
     }
     return longest;
@@ -121,11 +98,15 @@ final class ScalarWriter implements RecordPart {
 
   @Override
   public void write(int records, byte[] out, int[] cursors) {
-    if (!small) {
+    Column column = values;
+    if (column == null) {
       general.write(records, out, cursors);
       return;
     }
-    Column column = source.get().values();
+    ListKind kind = form.kind();
+    long tensorHeader = form.tensorHeader();
+    int headerSize = form.headerSize();
+    int width = form.width();
     long firstWord = LittleEndian.getLong(head, 0);
     for (int i = 0; i < count; i++) {
       int record = present[i];
@@ -136,7 +117,7 @@ final class ScalarWriter implements RecordPart {
         LittleEndian.putLong(out, at + done, LittleEndian.getLong(head, done));
       }
       at += headSize;
-      LittleEndian.putLong(out, at, Tags.smallValueHeader(kind, tensorHeaderSize() + length));
+      LittleEndian.putLong(out, at, Tags.smallValueHeader(kind, headerSize + length));
       at += Tags.SMALL_VALUE_HEADER;
       if (tensorHeader != 0) {
         LittleEndian.putLong(out, at, ShortScalars.header(tensorHeader, length));

@@ -1,7 +1,6 @@
 package io.sparktensor.internal.record.example;
 
 import io.sparktensor.internal.layout.ListKind;
-import io.sparktensor.internal.protobuf.LittleEndian;
 import io.sparktensor.internal.protobuf.PackedVarints;
 import io.sparktensor.internal.protobuf.VarintRun;
 import io.sparktensor.internal.protobuf.WireWriter;
@@ -54,7 +53,7 @@ final class ValueList extends VarintRun {
         at = column.copyWideTo(i, out, WireWriter.putHeader(out, at, Tags.FIRST, column.length(i)));
       }
     } else if (from < to) {
-      at = kind == ListKind.FLOAT ? writeFloats(from, to, out, at) : put(from, to, out, at);
+      at = kind == ListKind.FLOAT ? column.copyTo(from, to, out, at) : put(from, to, out, at);
     }
     return at;
   }
@@ -69,14 +68,6 @@ final class ValueList extends VarintRun {
   private int writeHeaders(int payloadSize, byte[] out, int start) {
     int at = WireWriter.putHeader(out, start, kind.tag(), (int) listSize(payloadSize));
     return isPacked(payloadSize) ? WireWriter.putHeader(out, at, Tags.FIRST, payloadSize) : at;
-  }
-
-  private int writeFloats(int from, int to, byte[] out, int at) {
-    if (to - from > 1) {
-      return column.copyTo(from, to, out, at);
-    }
-    LittleEndian.putInt(out, at, column.getInt(from));
-    return at + Float.BYTES;
   }
 
   private long listSize(long payloadSize) {
