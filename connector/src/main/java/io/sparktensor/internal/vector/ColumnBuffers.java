@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 abstract class ColumnBuffers {
   private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
 
+  /** Up to this size bytes grow fourfold, since each new buffer is cleared and paged in whole. */
+  private static final long QUICK_GROWTH = 64 << 20;
+
   private final Type type;
   final FieldVector vector;
   private long validity;
@@ -115,12 +118,13 @@ abstract class ColumnBuffers {
 
   /** Makes room for {@code total} bytes in a vector of bytes, and for a word after them. */
   final void reserveData(long total) {
-    while (dataCapacity < total + Long.BYTES) {
+    if (dataCapacity < total + Long.BYTES) {
       if (total > limit.bytes()) {
         throw limit.refusal().apply(total / Integer.BYTES);
       }
       checkSize(total + Long.BYTES);
-      reallocate(((BaseVariableWidthVector) vector)::reallocDataBuffer);
+      long next = Math.max(total + Long.BYTES, Math.min(4 * dataCapacity, QUICK_GROWTH));
+      reallocate(() -> ((BaseVariableWidthVector) vector).reallocDataBuffer(next));
     }
   }
 

@@ -9,6 +9,7 @@ import io.sparktensor.tensor.TensorException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -73,6 +74,26 @@ class ColumnTest {
             number,
             decimal,
             words.stream().map(word -> '"' + word + '"').collect(joining(",")));
+  }
+
+  @Test
+  void bytesSurviveGrowthInLongSteps() {
+    Random random = new Random(1);
+    List<byte[]> values = new ArrayList<>();
+    try (ColumnMemory memory = new ColumnMemory("test")) {
+      Column column = memory.add(Type.BINARY);
+      for (int length : new int[] {5, 1 << 20, 3, 100 << 10, 3 << 20, 0, 17 << 20, 1}) {
+        byte[] value = new byte[length];
+        random.nextBytes(value);
+        values.add(value);
+        column.addBytes(value);
+      }
+
+      for (int i = 0; i < values.size(); i++) {
+        assertThat(Arrays.mismatch((byte[]) column.vector().getObject(i), values.get(i)))
+            .isEqualTo(-1);
+      }
+    }
   }
 
   @Test
