@@ -55,8 +55,8 @@ public final class TensorProtos {
   }
 
   /**
-   * Decodes part of an array without copying {@code tensor_content}. The caller must not change
-   * those bytes while the result is in use.
+   * Decodes part of an array without copying {@code tensor_content}, or a lone string. The caller
+   * must not change those bytes while the result is in use.
    */
   public static TensorValue view(byte[] bytes, int offset, int length, long maxBytes) {
     return TensorReader.sharing(maxBytes).read(bytes, offset, length);

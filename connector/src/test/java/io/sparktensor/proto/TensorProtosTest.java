@@ -62,6 +62,16 @@ class TensorProtosTest {
   }
 
   @Test
+  void aViewSharesOneStringToo() {
+    byte[] bytes = TensorProtos.encode(Tensor.of("cat"));
+    Tensor copy = TensorProtos.decode(bytes, Tensor.class);
+    TensorValue view = TensorProtos.view(bytes, 0, bytes.length, 100);
+    bytes[bytes.length - 1] = 'r';
+    assertThat(copy).isEqualTo(Tensor.of("cat"));
+    assertThat(view).isEqualTo(Tensor.of("car"));
+  }
+
+  @Test
   void aFewBytesCannotClaimMuchMemory() {
     assertRefused(proto(DataType.DT_FLOAT, 1L << 40).addFloatVal(1), "limit is 268435456");
     assertRefused(proto(DataType.DT_COMPLEX128, 1L << 62), "limit");

@@ -11,7 +11,6 @@ import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
@@ -36,20 +35,8 @@ final class UnsafeArrays {
         }
       }
       return -1;
-    } else if (array instanceof ColumnarArray scanned) {
-      return firstNull(scanned);
     }
     for (int i = 0; i < count; i++) {
-      if (array.isNullAt(i)) {
-        return i;
-      }
-    }
-    return -1;
-  }
-
-  /** A loop of its own, which is compiled for this class alone. */
-  private static int firstNull(ColumnarArray array) {
-    for (int i = 0, count = array.numElements(); i < count; i++) {
       if (array.isNullAt(i)) {
         return i;
       }

@@ -113,12 +113,18 @@ final class ParsedTensor {
 
   /** Returns the tensor, which is of strings, as a view of the message if that is allowed. */
   Tensor toStrings(boolean mayShare) {
-    if (!mayShare || content.length() == 0) {
-      return toStrings(givenStrings());
+    if (mayShare && content.length() > 0) {
+      forEachTypedValue(unused -> {});
+      int[] offsets = new int[count + 1];
+      return viewOf(splitContent(offsets), offsets);
     }
-    forEachTypedValue(unused -> {});
-    int[] offsets = new int[count + 1];
-    Slice all = splitContent(offsets);
+    List<Slice> given = givenStrings();
+    return mayShare && count == 1 && given.size() == 1
+        ? viewOf(given.get(0), new int[] {0, given.get(0).length()})
+        : toStrings(given);
+  }
+
+  private Tensor viewOf(Slice all, int[] offsets) {
     budget.charge(1, all.length());
     return Tensor.wrapStrings(dtype, shape, all.view(), offsets);
   }

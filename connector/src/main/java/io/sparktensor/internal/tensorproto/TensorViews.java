@@ -1,7 +1,5 @@
 package io.sparktensor.internal.tensorproto;
 
-import io.sparktensor.internal.protobuf.LittleEndian;
-import io.sparktensor.internal.protobuf.Varints;
 import io.sparktensor.tensor.DType;
 import io.sparktensor.tensor.Shape;
 import io.sparktensor.tensor.Tensor;
@@ -15,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  * starts as such a tensor's does, and is as long, is not parsed.
  */
 public final class TensorViews {
-  private static final long STRING_HEADER = ShortScalars.emptyHeader(DType.STRING);
-
   private final long maxBytes;
 
   /** The dtype and shape of the last dense tensor of numbers, and the size of its elements. */
@@ -39,34 +35,11 @@ public final class TensorViews {
         && Arrays.equals(known, 0, known.length, bytes, start, start + known.length)) {
       return Tensor.wrap(dtype, shape, ByteBuffer.wrap(bytes, start + known.length, contentSize));
     }
-    Tensor string = longString(bytes, start, length);
-    if (string != null) {
-      return string;
-    }
     TensorValue value = TensorReader.sharing(maxBytes).read(bytes, start, length);
     if (value instanceof Tensor tensor && tensor.dtype().isFixedWidth()) {
       remember(tensor);
     }
     return value;
-  }
-
-  /** A view of a scalar string in {@code string_val}, which the general reader would copy. */
-  private @Nullable Tensor longString(byte[] bytes, int start, int length) {
-    int before = ShortScalars.HEADER - 1;
-    if (length < ShortScalars.LEAST_LIMIT
-        || length > maxBytes
-        || LittleEndian.lowBytes(LittleEndian.getLong(bytes, start), before) != STRING_HEADER) {
-      return null;
-    }
-    int lengthSize = Varints.size(length - before - Varints.size(length));
-    int size = length - before - lengthSize;
-    return Varints.getShort(bytes, start + before, lengthSize) != size
-        ? null
-        : Tensor.wrapStrings(
-            DType.STRING,
-            Shape.scalar(),
-            ByteBuffer.wrap(bytes).slice(start + length - size, size),
-            new int[] {0, size});
   }
 
   private void remember(Tensor tensor) {
