@@ -45,6 +45,7 @@ public final class Main implements Callable<Integer> {
     require(CASE_NAMES.containsAll(options.cases), "The cases are " + CASE_NAMES + ".");
     require(options.scale >= 0.1 && options.scale <= 1, "--scale must be from 0.1 to 1.");
     require(options.rounds >= 1, "--rounds must be at least 1.");
+    require(options.forks >= 1, "--forks must be at least 1.");
     require(
         !cases.isEmpty() || options.wantsCodecs(),
         "No case has that name, workload and contender.");
@@ -65,8 +66,10 @@ public final class Main implements Callable<Integer> {
     try (WorkerProcess steward = WorkerProcess.jvm(Map.of("spark.master", "local[2]"), options)) {
       for (List<Case> workload : group(cases, Case::workload)) {
         for (List<Case> suite : group(workload, Case::suite)) {
-          try (SuiteRun run = new SuiteRun(options, steward)) {
-            run.run(suite, report);
+          for (int fork = 0; fork < options.forks; fork++) {
+            try (SuiteRun run = new SuiteRun(options, steward)) {
+              run.run(suite, report);
+            }
           }
         }
         clearScratch();

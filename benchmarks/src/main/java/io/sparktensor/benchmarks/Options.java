@@ -37,6 +37,11 @@ final class Options {
   int rounds = 5;
 
   @Option(
+      names = "--forks",
+      description = "How often to start afresh, since JVMs compile differently (${DEFAULT-VALUE}).")
+  int forks = 1;
+
+  @Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
       description = "How long each job runs before it is measured (${DEFAULT-VALUE}).")

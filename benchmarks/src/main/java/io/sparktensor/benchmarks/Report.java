@@ -1,6 +1,7 @@
 package io.sparktensor.benchmarks;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -9,15 +10,18 @@ import java.util.Map;
 final class Report {
   private static final String COST_ROW =
       "| %-12s | %-8s | %-12s | %8s | %8s | %8s | %9s | %8s | %6s |%n";
-  private static final String RATIO_ROW = "| %-12s | %-8s | %-23s | %6s | %6s | %-24s |%n";
+  private static final String RATIO_ROW = "| %-12s | %-8s | %-23s | %6s | %-12s | %6s | %-24s |%n";
 
   /** How much larger than the baseline's our compressed files may be. */
   private static final double MAX_GZIP_SIZE = 1.1;
 
-  private record Ratio(
-      String name, String workload, String sides, double ratio, double target, String verdict) {}
+  /** With a target of 0, it has none. */
+  private record Comparison(
+      String name, String workload, String sides, double target, String remark) {}
 
-  private final List<Ratio> ratios = new ArrayList<>();
+  /** The ratio in each fork. */
+  private final Map<Comparison, List<Double>> ratios = new LinkedHashMap<>();
+
   private final List<String> notes = new ArrayList<>();
   private boolean hasCosts;
 
@@ -38,10 +42,12 @@ final class Report {
                 bytes(sample.allocatedBytes() / rows),
                 bytes(sample.writtenBytes() / rows),
                 baseline == null ? "" : decimal(benchmark.suite().speedup(baseline, sample))));
-    Sample subject = samples.get(benchmark.subject());
-    if (baseline != null && subject != null) {
-      addRatio(benchmark, baseline, subject);
-    }
+    samples.forEach(
+        (contender, sample) -> {
+          if (baseline != null && !contender.equals(benchmark.baseline())) {
+            addRatio(benchmark, baseline, contender, sample);
+          }
+        });
   }
 
   /** Adds a cost that was measured outside Spark, by wall time alone. */
@@ -76,26 +82,26 @@ final class Report {
     }
   }
 
-  private void addRatio(Case benchmark, Sample baseline, Sample subject) {
-    double ratio = benchmark.suite().speedup(baseline, subject);
-    String verdict = verdict(ratio >= benchmark.target());
-    if (benchmark.name().equals(Cases.WRITE_GZIP)) {
-      double size = (double) subject.writtenBytes() / baseline.writtenBytes();
-      verdict += "; size " + decimal(size) + ", " + verdict(size <= MAX_GZIP_SIZE);
-    }
-    String sides = benchmark.subject().name() + " to " + benchmark.baseline().name();
-    ratios.add(
-        new Ratio(
+  private void addRatio(Case benchmark, Sample baseline, Contender contender, Sample sample) {
+    double size = (double) sample.writtenBytes() / baseline.writtenBytes();
+    add(
+        new Comparison(
             benchmark.name(),
             benchmark.workload().toString(),
-            sides,
-            ratio,
-            benchmark.target(),
-            verdict));
+            contender.name() + " to " + benchmark.baseline().name(),
+            contender.equals(benchmark.subject()) ? benchmark.target() : 0,
+            benchmark.name().equals(Cases.WRITE_GZIP)
+                ? "; size " + decimal(size) + ", " + verdict(size <= MAX_GZIP_SIZE)
+                : ""),
+        benchmark.suite().speedup(baseline, sample));
   }
 
   void addRatio(String name, String workload, String sides, double ratio, double target) {
-    ratios.add(new Ratio(name, workload, sides, ratio, target, verdict(ratio >= target)));
+    add(new Comparison(name, workload, sides, target, ""), ratio);
+  }
+
+  private void add(Comparison comparison, double ratio) {
+    ratios.computeIfAbsent(comparison, first -> new ArrayList<>()).add(ratio);
   }
 
   void printRatios() {
@@ -105,18 +111,24 @@ final class Report {
     if (ratios.isEmpty()) {
       return;
     }
-    System.out.println("\nTimes as fast as the baseline.\n");
-    header(RATIO_ROW.formatted("case", "workload", "compared", "speed", "target", ""));
-    for (Ratio row : ratios) {
-      System.out.printf(
-          RATIO_ROW,
-          row.name(),
-          row.workload(),
-          row.sides(),
-          decimal(row.ratio()),
-          decimal(row.target()),
-          row.verdict());
-    }
+    System.out.println("\nTimes as fast as the baseline: the median fork, and the range.\n");
+    header(RATIO_ROW.formatted("case", "workload", "compared", "speed", "range", "target", ""));
+    ratios.forEach(Report::printRatio);
+  }
+
+  private static void printRatio(Comparison row, List<Double> ofForks) {
+    double[] sorted = ofForks.stream().mapToDouble(ratio -> ratio).sorted().toArray();
+    int last = sorted.length - 1;
+    double median = (sorted[last / 2] + sorted[(last + 1) / 2]) / 2;
+    System.out.printf(
+        RATIO_ROW,
+        row.name(),
+        row.workload(),
+        row.sides(),
+        decimal(median),
+        last == 0 ? "" : decimal(sorted[0]) + " to " + decimal(sorted[last]),
+        row.target() == 0 ? "" : decimal(row.target()),
+        row.target() == 0 ? "" : verdict(median >= row.target()) + row.remark());
   }
 
   private static void header(String line) {
