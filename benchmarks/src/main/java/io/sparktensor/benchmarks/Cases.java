@@ -83,6 +83,8 @@ final class Cases {
       // The next level down from the default's, which trades size for time.
       gzipWriters.add(
           new Contender("level-3", new WriteJob(gzip(OURS).with("compressionLevel", "3"))));
+      gzipWriters.add(new Contender("zlib-3", new DeflateJob(3)));
+      gzipWriters.add(new Contender("zlib-2", new DeflateJob(2)));
     }
     return List.of(
         new Case("write", workload, Suite.WRITE, writers, EVERY_COLUMN, write),

@@ -15,12 +15,15 @@ import java.util.function.BooleanSupplier;
 final class ScalarNode implements RowReader.Node {
   private final Column column;
   private final long max;
-  private final ScalarForm form;
   private final FeatureIndex features;
   final int slot;
   private final BooleanSupplier isAbsent;
-
   private final RowReader.Node general;
+
+  // The form's parts are copied, since going through it for each value shows in the benchmark.
+  private final ListKind kind;
+  private final int width;
+  private final long tensorHeader;
 
   ScalarNode(
       Column column,
@@ -31,7 +34,9 @@ final class ScalarNode implements RowReader.Node {
       RowReader.Node general) {
     this.column = column;
     this.max = column.type().max();
-    this.form = form;
+    this.kind = form.kind();
+    this.width = form.width();
+    this.tensorHeader = form.tensorHeader();
     this.features = features;
     this.slot = slot;
     this.isAbsent = isAbsent;
@@ -58,20 +63,19 @@ final class ScalarNode implements RowReader.Node {
     return length >= 0
         && length + 4 < 0x80
         && start <= bytes.length - Long.BYTES
-        && LittleEndian.getLong(bytes, start) << 16
-            == Tags.smallValueHeader(form.kind(), length) << 16
+        && LittleEndian.getLong(bytes, start) << 16 == Tags.smallValueHeader(kind, length) << 16
         && add(bytes, start + Tags.SMALL_VALUE_HEADER, length);
   }
 
   private boolean add(byte[] bytes, int start, int length) {
-    if (form.tensorHeader() != 0) {
+    if (tensorHeader != 0) {
       return addTensor(bytes, start + ShortScalars.HEADER, length - ShortScalars.HEADER);
     }
-    if (form.kind() == ListKind.BYTES) {
+    if (kind == ListKind.BYTES) {
       column.addBytes(bytes, start, length);
       return true;
     }
-    if (form.kind() == ListKind.FLOAT) {
+    if (kind == ListKind.FLOAT) {
       if (length == Float.BYTES) {
         column.addFloat(Float.intBitsToFloat(LittleEndian.getInt(bytes, start)));
       }
@@ -88,13 +92,13 @@ final class ScalarNode implements RowReader.Node {
   /** Takes the value that is to follow a tensor's header. */
   private boolean addTensor(byte[] bytes, int start, int length) {
     if (length < 0
-        || (form.width() > 0 && length != form.width())
+        || (width > 0 && length != width)
         || start > bytes.length - Long.BYTES
         || LittleEndian.lowBytes(
                 LittleEndian.getLong(bytes, start - ShortScalars.HEADER), ShortScalars.HEADER)
-            != ShortScalars.header(form.tensorHeader(), length)) {
+            != ShortScalars.header(tensorHeader, length)) {
       return false;
-    } else if (form.width() > 0) {
+    } else if (width > 0) {
       column.addIntegral(LittleEndian.getLong(bytes, start));
     } else {
       column.addBytes(bytes, start, length);
