@@ -111,7 +111,8 @@ public abstract class VarintRun {
 
   private static int putWord(int encoded, byte[] out, int at) {
     LittleEndian.putInt(out, at, encoded);
-    return at + 1 + Integer.bitCount(encoded & CONTINUATIONS);
+    // The low bit counts the first byte, so the next store waits for one addition and not two.
+    return at + Integer.bitCount((encoded & CONTINUATIONS) | 1);
   }
 
   private int putWords(int[] encoded, int first, int count, byte[] out, int start) {
