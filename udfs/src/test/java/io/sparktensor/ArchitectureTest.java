@@ -142,6 +142,7 @@ class ArchitectureTest {
             "internal.spark",
             "internal.convert",
             "internal.hadoop",
+            "internal.parquet",
             "internal.python",
             "internal.source");
     for (int i = 0; i < order.size(); i++) {

@@ -1,5 +1,6 @@
 package io.sparktensor.internal.source;
 
+import io.sparktensor.internal.parquet.ArrayScanFormat;
 import io.sparktensor.internal.spark.FileScans;
 import io.sparktensor.internal.spark.OneChildExec;
 import io.sparktensor.internal.spark.SparkCompat;
@@ -69,10 +70,9 @@ public final class ColumnHandOverRule extends Rule<SparkPlan> {
     if (!query.isWorthwhile()) {
       return rows;
     }
-    return new ColumnHandOverExec(
-        query,
-        columns,
-        scan instanceof FileSourceScanExec files ? FileScans.inCachedBatches(files) : scan);
+    SparkPlan cached =
+        scan instanceof FileSourceScanExec files ? FileScans.inCachedBatches(files) : scan;
+    return new ColumnHandOverExec(query, columns, ArrayScanFormat.ifItSuits(cached));
   }
 
   /** For partitions and buckets, Spark sorts and projects the rows first. */

@@ -6,6 +6,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
@@ -14,7 +15,7 @@ import org.apache.spark.sql.types.BinaryType;
 import scala.Product;
 import scala.collection.JavaConverters;
 
-/** Gives one file scan of a plan other settings than its session has. */
+/** Gives one file scan of a plan other settings than its session has, or another reader. */
 public final class FileScans {
   private static final String MAX_FIELDS = "spark.sql.codegen.maxFields";
   private static final String PARQUET_BATCH_ROWS = "spark.sql.parquet.columnarReaderBatchSize";
@@ -54,11 +55,17 @@ public final class FileScans {
         : scan;
   }
 
-  private static SQLConf settingsOf(FileSourceScanExec scan) {
+  /** The same scan, read by another format. */
+  public static FileSourceScanExec withFormat(FileSourceScanExec scan, FileFormat format) {
+    HadoopFsRelation files = scan.relation();
+    return replace(scan, files.fileFormat(), format, files.sparkSession());
+  }
+
+  public static SQLConf settingsOf(FileSourceScanExec scan) {
     return scan.relation().sparkSession().sessionState().conf();
   }
 
-  private static SparkPlan with(FileSourceScanExec scan, String setting, int value) {
+  private static FileSourceScanExec with(FileSourceScanExec scan, String setting, int value) {
     HadoopFsRelation files = scan.relation();
     // A scan asks its relation's session, and other queries are using the user's.
     SparkSession own = files.sparkSession().newSession();
@@ -67,14 +74,22 @@ public final class FileScans {
     JavaConverters.mapAsJavaMap(settingsOf(scan).getAllConfs()).forEach(copy::setConfString);
     copy.setConfString(setting, Integer.toString(value));
 
-    Object[] ofFiles = Arrays.copyOf(argumentsOf(files), files.productArity() + 1);
-    ofFiles[files.productArity()] = own;
     // A plan keeps its old child in place of an equal one, and the session is not compared.
-    ofFiles[Arrays.asList(ofFiles).indexOf(files.options())] =
+    Object options =
         SparkCompat.invoke(files.options(), "updated", setting, Integer.toString(value));
+    return replace(scan, files.options(), options, own);
+  }
+
+  /** Replaces one part of a scan's relation. */
+  private static FileSourceScanExec replace(
+      FileSourceScanExec scan, Object part, Object by, SparkSession session) {
+    HadoopFsRelation files = scan.relation();
+    Object[] ofFiles = Arrays.copyOf(argumentsOf(files), files.productArity() + 1);
+    ofFiles[files.productArity()] = session;
+    ofFiles[Arrays.asList(ofFiles).indexOf(part)] = by;
     Object[] ofScan = argumentsOf(scan);
     ofScan[0] = SparkCompat.construct(HadoopFsRelation.class, ofFiles);
-    return scan.makeCopy(ofScan);
+    return (FileSourceScanExec) scan.makeCopy(ofScan);
   }
 
   private static Object[] argumentsOf(Product node) {
