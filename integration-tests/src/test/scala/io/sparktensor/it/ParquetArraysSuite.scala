@@ -3,14 +3,24 @@ package io.sparktensor.it
 import java.nio.file.{Files, Paths}
 
 import io.sparktensor.internal.parquet.ArrayScanFormat
+import org.apache.hadoop.conf.Configuration
+import org.apache.hadoop.fs.Path
+import org.apache.parquet.crypto._
+import org.apache.parquet.hadoop.api.WriteSupport.WriteContext
 import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector
 import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types.ArrayType
-import org.scalatest.Assertion
+import org.scalatest.{Assertion, Outcome}
 
 /** A write decodes Parquet's arrays of numbers itself. Spark's reader of rows is the judge. */
 class ParquetArraysSuite extends SparkSuite {
+  private val OpenCost = "spark.sql.files.openCostInBytes"
+
+  /** No file is too small, and none is split unless a test asks for it. */
+  override def withFixture(test: NoArgTest): Outcome =
+    withSettings(OpenCost -> "1", "spark.sql.files.minPartitionNum" -> "1")(super.withFixture(test))
+
   private def array(elementType: String, value: String): String =
     s"""IF(id % 13 = 5, NULL, transform(array_repeat(0, int(IF(id % 400 = 7, 3000, id % 17))),
       |(x, i) -> CAST(IF(id % 90 = i, NULL, $value) AS $elementType)))""".stripMargin
@@ -117,8 +127,22 @@ class ParquetArraysSuite extends SparkSuite {
     }
   }
 
+  test("Spark reads short arrays and small files, for which it is quicker") {
+    val scan = spark.read.parquet(stored)
+    decodedHere(scan.select("required")) shouldBe Set(false)
+    withSettings(OpenCost -> "4m")(decodedHere(scan)) shouldBe Set(false)
+  }
+
+  test("encrypted files") {
+    withSettings("parquet.crypto.factory.class" -> classOf[OneParquetKey].getName) {
+      val folder = store(table)
+      Files.readAllBytes(partFiles(folder).head).take(4) shouldBe "PARE".getBytes
+      assertSameFiles(spark.read.parquet(folder), true)
+    }
+  }
+
   test("a damaged page names its column and file, and ignoreCorruptFiles skips it") {
-    val folder = store(sql("SELECT array(7, 7, 7) AS xs FROM range(0, 50, 1, 1)"))
+    val folder = store(sql("SELECT array_repeat(7, 20) AS xs FROM range(0, 50, 1, 1)"))
     val file = partFiles(folder).head
     Files.delete(file.resolveSibling(s".${file.getFileName}.crc"))
     val bytes = Files.readAllBytes(file)
@@ -135,4 +159,21 @@ class ParquetArraysSuite extends SparkSuite {
       lines(reader.load(output)) shouldBe Seq("[1]")
     }
   }
+}
+
+class OneParquetKey extends EncryptionPropertiesFactory with DecryptionPropertiesFactory {
+  private def key = Array.fill[Byte](16)(1)
+
+  override def getFileEncryptionProperties(
+      settings: Configuration,
+      file: Path,
+      context: WriteContext
+  ): FileEncryptionProperties =
+    FileEncryptionProperties.builder(key).build()
+
+  override def getFileDecryptionProperties(
+      settings: Configuration,
+      file: Path
+  ): FileDecryptionProperties =
+    FileDecryptionProperties.builder().withFooterKey(key).build()
 }

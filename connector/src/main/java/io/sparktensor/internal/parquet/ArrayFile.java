@@ -12,6 +12,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
@@ -22,6 +23,9 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** The arrays of numbers in a part of a Parquet file, for the rows that are asked for by index. */
 final class ArrayFile implements Closeable {
+  /** With fewer in the average row, its index costs more than its arrays save. */
+  private static final int MIN_ELEMENTS = 8;
+
   private final ParquetFileReader reader;
   private final List<StructField> fields;
   private final List<ColumnDescriptor> columns;
@@ -43,28 +47,29 @@ final class ArrayFile implements Closeable {
     this.vectors = newVectors();
   }
 
-  /** Takes over the reader if all the fields can be decoded here. */
+  /** Takes over the reader if all the fields can be decoded here, and it pays. */
   static Optional<ArrayFile> of(ParquetFileReader reader, List<StructField> fields) {
     MessageType schema = reader.getFileMetaData().getSchema();
     List<ColumnDescriptor> columns =
         fields.stream().flatMap(field -> ArrayColumns.find(field, schema).stream()).toList();
     List<String> names = fields.stream().map(StructField::name).toList();
+    List<ColumnChunkMetaData> chunks =
+        reader.getRowGroups().stream()
+            .flatMap(rows -> rows.getColumns().stream())
+            .filter(chunk -> names.contains(chunk.getPath().toArray()[0]))
+            .toList();
+    String indexName = ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME();
     if (columns.size() < fields.size()
-        || !ArrayColumns.named(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME(), schema)
-            .isEmpty()
-        || !reader.getRowGroups().stream().allMatch(rows -> decodes(rows, names))) {
+        || !ArrayColumns.named(indexName, schema).isEmpty()
+        || reader.getRowGroups().stream().anyMatch(rows -> rows.getRowIndexOffset() < 0)
+        || !chunks.stream().allMatch(chunk -> Numbers.decodes(chunk.getEncodings()))
+        || chunks.stream().mapToLong(ColumnChunkMetaData::getValueCount).sum()
+            < MIN_ELEMENTS * reader.getRecordCount()) {
       return Optional.empty();
     }
     reader.setRequestedSchema(
         new MessageType(schema.getName(), names.stream().map(schema::getType).toList()));
     return Optional.of(new ArrayFile(reader, fields, columns));
-  }
-
-  private static boolean decodes(BlockMetaData rows, List<String> names) {
-    return rows.getRowIndexOffset() >= 0
-        && rows.getColumns().stream()
-            .filter(chunk -> names.contains(chunk.getPath().toArray()[0]))
-            .allMatch(chunk -> Numbers.decodes(chunk.getEncodings()));
   }
 
   private List<WritableColumnVector> newVectors() {

@@ -40,28 +40,35 @@ final class ArrayReaderFactory extends AbstractFunction1<PartitionedFile, Iterat
   private final Function1<PartitionedFile, Iterator<InternalRow>> others;
 
   private final PushedFilters filters;
+  private final long minFileBytes;
   private final Broadcast<SerializableConfiguration> hadoop;
 
   /**
    * @param whole Spark's reader of all that is wanted
    * @param others its reader of each row's index, and of the columns that are no arrays of numbers
+   * @param minFileBytes below which a file is not worth opening twice
    */
   ArrayReaderFactory(
       StructType wanted,
       Function1<PartitionedFile, Iterator<InternalRow>> whole,
       Function1<PartitionedFile, Iterator<InternalRow>> others,
       PushedFilters filters,
+      long minFileBytes,
       Broadcast<SerializableConfiguration> hadoop) {
     this.wanted = wanted;
     this.whole = whole;
     this.others = others;
     this.filters = filters;
+    this.minFileBytes = minFileBytes;
     this.hadoop = hadoop;
   }
 
   @Override
   @SuppressWarnings("unchecked") // Spark's scan takes batches through an iterator of rows.
   public Iterator<InternalRow> apply(PartitionedFile part) {
+    if (part.fileSize() < minFileBytes) {
+      return whole.apply(part);
+    }
     StructField[] fields = wanted.fields();
     int[] places =
         IntStream.range(0, fields.length).filter(i -> ArrayColumns.suits(fields[i])).toArray();

@@ -89,6 +89,7 @@ public final class ArrayScanFormat extends ParquetFileFormat {
         sparks.apply(requiredSchema),
         sparks.apply(new StructType(others)),
         new PushedFilters(SparkCompat.list(filters), spark.sessionState().conf()),
+        spark.sessionState().conf().filesOpenCostInBytes(),
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .broadcast(new SerializableConfiguration(hadoop)));
   }

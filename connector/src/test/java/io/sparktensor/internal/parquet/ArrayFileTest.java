@@ -68,7 +68,7 @@ class ArrayFileTest {
         ExampleParquetWriter.builder(path)
             .withType(schema)
             .withPageRowCountLimit(30)
-            .withRowGroupSize(4000L)
+            .withRowGroupSize(9000L)
             .build()) {
       for (int row = 0; row < 3000; row++) {
         Group record = new SimpleGroup(schema);
@@ -99,7 +99,7 @@ class ArrayFileTest {
   }
 
   private static int[] arrayOf(int row) {
-    return IntStream.range(row, row + row % 11).toArray();
+    return IntStream.range(row, row + row % 23).toArray();
   }
 
   private static MessageType schema(String fields) {

@@ -122,6 +122,7 @@ class ColumnHandOverTest extends SourceTestBase {
   @CsvSource({"INT, true", "BIGINT, true", "FLOAT, true", "DOUBLE, true", "BIGINT, false"})
   void arraysOfNumbersComeBackWhateverTheirLength(String type, boolean dictionary) {
     set("parquet.enable.dictionary", dictionary);
+    set("spark.sql.files.openCostInBytes", 1);
     Dataset<Row> scan =
         stored(
             spark.sql(
