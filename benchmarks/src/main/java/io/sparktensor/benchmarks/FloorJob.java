@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.netty.util.internal.PlatformDependent;
+import io.sparktensor.internal.parquet.ArrayScanFormat;
 import io.sparktensor.internal.spark.FileScans;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,10 +20,8 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.FloatType;
-import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -30,9 +29,9 @@ import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The least that a write from Parquet costs: the scan's batches are dropped, and a local file gets
- * as many bytes, checksummed, as the records would take. Of the values, floats in arrays are copied
- * out of the scan, and integers in arrays are looked up where it has left them in a dictionary.
+ * The least that a write from Parquet costs: the batches of our write's scan are dropped, and a
+ * local file gets as many bytes, checksummed, as the records would take. Of the values, only floats
+ * in arrays are copied out of the scan.
  *
  * @param heldRows how many rows' bytes are put in memory before any is written, as those of one
  *     record must be; with 0, none are
@@ -47,8 +46,9 @@ record FloorJob(int heldRows) implements SparkJob {
     int rowBytes = input.workload().recordBytes();
     int held = heldRows;
     SparkPlan scan =
-        FileScans.inCachedBatches(
-            (FileSourceScanExec) input.read(spark).queryExecution().sparkPlan());
+        ArrayScanFormat.ifItSuits(
+            FileScans.inCachedBatches(
+                (FileSourceScanExec) input.read(spark).queryExecution().sparkPlan()));
     return () ->
         scan.executeColumnar()
             .toJavaRDD()
@@ -64,7 +64,6 @@ record FloorJob(int heldRows) implements SparkJob {
     try (FileChannel out = FileChannel.open(file, CREATE_NEW, WRITE)) {
       while (batches.hasNext()) {
         ColumnarBatch batch = batches.next();
-        buffer.putInt(0, lookUp(batch));
         ColumnVector floats = floatArrays(batch);
         for (int index = 0; index < batch.numRows(); index++) {
           if (buffer.remaining() < rowBytes) {
@@ -96,25 +95,6 @@ record FloorJob(int heldRows) implements SparkJob {
     for (int i = 0; i < count; i++) {
       Platform.putFloat(null, address + 4L * i, floats.getFloat(i));
     }
-  }
-
-  /** Returns the sum of the values. */
-  private static int lookUp(ColumnarBatch batch) {
-    int sum = 0;
-    int last = batch.numRows() - 1;
-    for (int column = 0; column < batch.numCols(); column++) {
-      if (batch.column(column) instanceof WritableColumnVector lists
-          && lists.dataType() instanceof ArrayType array
-          && array.elementType() instanceof IntegerType
-          && lists.arrayData().hasDictionary()) {
-        WritableColumnVector values = lists.arrayData();
-        int count = lists.getArrayOffset(last) + lists.getArrayLength(last);
-        for (int i = 0; i < count; i++) {
-          sum += values.getInt(i);
-        }
-      }
-    }
-    return sum;
   }
 
   private static void drain(ByteBuffer buffer, FileChannel out) throws IOException {

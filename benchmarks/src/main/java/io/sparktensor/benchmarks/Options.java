@@ -100,7 +100,10 @@ final class Options {
         .filter(contender -> contenders.isEmpty() || contenders.contains(contender.name()))
         .flatMap(
             contender ->
-                before == null || !(contender.job() instanceof SparkJob)
+                // A floor calls this bundle's internals, which an earlier one may lack.
+                before == null
+                        || !(contender.job() instanceof SparkJob)
+                        || contender.job() instanceof FloorJob
                     ? Stream.of(contender)
                     : Stream.of(contender, contender.before(before)))
         .toList();
