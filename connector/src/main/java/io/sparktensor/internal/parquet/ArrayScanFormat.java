@@ -1,9 +1,8 @@
 package io.sparktensor.internal.parquet;
 
+import io.sparktensor.internal.convert.SparkTypes;
 import io.sparktensor.internal.spark.FileScans;
 import io.sparktensor.internal.spark.SparkCompat;
-import java.util.Arrays;
-import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -23,7 +22,6 @@ import org.apache.spark.util.SerializableConfiguration;
 import scala.Function1;
 import scala.Option;
 import scala.collection.Iterator;
-import scala.collection.JavaConverters;
 import scala.collection.Seq;
 import scala.collection.immutable.Map;
 
@@ -42,7 +40,7 @@ public final class ArrayScanFormat extends ParquetFileFormat {
       return plan;
     }
     StructField[] fields = scan.requiredSchema().fields();
-    return scan.relation().fileFormat().getClass() == ParquetFileFormat.class
+    return FileScans.readsParquet(scan)
             && !FileScans.settingsOf(scan).parquetFieldIdReadEnabled()
             && Stream.of(fields).anyMatch(ArrayColumns::suits)
             && Stream.of(fields)
@@ -75,14 +73,14 @@ public final class ArrayScanFormat extends ParquetFileFormat {
                     filters,
                     options,
                     new Configuration(hadoop)); // It gets the columns written into it.
-    if (!"true".equals(JavaConverters.mapAsJavaMap(options).get("returning_batch"))) {
+    if (!SparkCompat.wantsBatches(options)) {
       return sparks.apply(requiredSchema);
     }
-    List<StructField> fields = Arrays.asList(requiredSchema.fields());
-    StructField index =
-        DataTypes.createStructField(ROW_INDEX_TEMPORARY_COLUMN_NAME(), DataTypes.LongType, true);
+    StructField index = SparkTypes.field(ROW_INDEX_TEMPORARY_COLUMN_NAME(), DataTypes.LongType);
     StructField[] others =
-        Stream.concat(Stream.of(index), fields.stream().filter(field -> !ArrayColumns.suits(field)))
+        Stream.concat(
+                Stream.of(index),
+                Stream.of(requiredSchema.fields()).filter(field -> !ArrayColumns.suits(field)))
             .toArray(StructField[]::new);
     return new ArrayReaderFactory(
         requiredSchema,

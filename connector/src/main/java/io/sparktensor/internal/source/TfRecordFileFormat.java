@@ -100,13 +100,11 @@ public class TfRecordFileFormat implements FileFormat, DataSourceRegister, Seria
       Map<String, String> options,
       Configuration hadoop) {
     Misspellings.warnOf(JavaConverters.mapAsJavaMap(options).keySet());
-    // Spark decides on batches: it wants rows above 100 fields, whatever supportBatch says.
-    boolean batches = "true".equals(JavaConverters.mapAsJavaMap(options).get("returning_batch"));
     return new ReaderFactory(
         SparkPlans.read(requiredSchema, dataSchema, settings(spark, options)),
         requiredSchema,
         partitionSchema,
-        batches,
+        SparkCompat.wantsBatches(options),
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .broadcast(new SerializableConfiguration(hadoop)));
   }

@@ -44,8 +44,7 @@ public final class FileScans {
    * each time its buffer doubles.
    */
   public static SparkPlan inCachedBatches(FileSourceScanExec scan) {
-    if (scan.relation().fileFormat().getClass() != ParquetFileFormat.class
-        || settingsOf(scan).contains(PARQUET_BATCH_ROWS)) {
+    if (!readsParquet(scan) || settingsOf(scan).contains(PARQUET_BATCH_ROWS)) {
       return scan;
     } else if (scan.schema().existsRecursively(type -> type instanceof BinaryType)) {
       return with(scan, PARQUET_BATCH_ROWS, ROWS_OF_BINARY);
@@ -56,16 +55,21 @@ public final class FileScans {
   }
 
   /** The same scan, read by another format. */
-  public static FileSourceScanExec withFormat(FileSourceScanExec scan, FileFormat format) {
+  public static SparkPlan withFormat(FileSourceScanExec scan, FileFormat format) {
     HadoopFsRelation files = scan.relation();
     return replace(scan, files.fileFormat(), format, files.sparkSession());
+  }
+
+  /** Whether Spark's own format reads it. A subclass may read in any other way. */
+  public static boolean readsParquet(FileSourceScanExec scan) {
+    return scan.relation().fileFormat().getClass() == ParquetFileFormat.class;
   }
 
   public static SQLConf settingsOf(FileSourceScanExec scan) {
     return scan.relation().sparkSession().sessionState().conf();
   }
 
-  private static FileSourceScanExec with(FileSourceScanExec scan, String setting, int value) {
+  private static SparkPlan with(FileSourceScanExec scan, String setting, int value) {
     HadoopFsRelation files = scan.relation();
     // A scan asks its relation's session, and other queries are using the user's.
     SparkSession own = files.sparkSession().newSession();
@@ -81,7 +85,7 @@ public final class FileScans {
   }
 
   /** Replaces one part of a scan's relation. */
-  private static FileSourceScanExec replace(
+  private static SparkPlan replace(
       FileSourceScanExec scan, Object part, Object by, SparkSession session) {
     HadoopFsRelation files = scan.relation();
     Object[] ofFiles = Arrays.copyOf(argumentsOf(files), files.productArity() + 1);
@@ -89,7 +93,7 @@ public final class FileScans {
     ofFiles[Arrays.asList(ofFiles).indexOf(part)] = by;
     Object[] ofScan = argumentsOf(scan);
     ofScan[0] = SparkCompat.construct(HadoopFsRelation.class, ofFiles);
-    return (FileSourceScanExec) scan.makeCopy(ofScan);
+    return scan.makeCopy(ofScan);
   }
 
   private static Object[] argumentsOf(Product node) {

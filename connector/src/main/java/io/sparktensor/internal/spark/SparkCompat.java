@@ -90,6 +90,11 @@ public final class SparkCompat {
     return org.apache.spark.package$.MODULE$.SPARK_VERSION();
   }
 
+  /** Spark decides on batches: it wants rows above 100 fields, whatever supportBatch says. */
+  public static boolean wantsBatches(scala.collection.immutable.Map<String, String> readerOptions) {
+    return "true".equals(JavaConverters.mapAsJavaMap(readerOptions).get("returning_batch"));
+  }
+
   /** Returns a Scala list, which is a {@code Seq} of either Scala version. */
   public static <T> scala.collection.immutable.List<T> seq(List<T> elements) {
     return JavaConverters.asScalaBuffer(elements).toList();
